@@ -12,9 +12,9 @@ import pytest
 from boundcalc.checking.papers.proving.signs import POSITIVE, UNSIGNED, PlainSign
 from boundcalc.checking.papers.proving.translated import TranslatedProver
 from boundcalc.checking.papers.refuting import LinkRefutation
-from boundcalc.checking.papers.rewriting.normal_form import NormalForms
-from boundcalc.checking.papers.rewriting.places import Place
-from boundcalc.checking.papers.rewriting.polynomials import TooLarge
+from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
+from boundcalc.checking.papers.rewriting.forms.places import Place
+from boundcalc.checking.papers.rewriting.forms.polynomials import TooLarge
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits
 

@@ -16,8 +16,9 @@ from boundcalc.checking.papers.proving.translated import GLANCE, LinkProof, Tran
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.checking.papers.rewriting.descent import Descent, Subgoal
 from boundcalc.checking.papers.rewriting.domain import one_sided_conditions
-from boundcalc.checking.papers.rewriting.operators import CONVERGES
-from boundcalc.checking.papers.rewriting.proving import Rewriter, Rewritten
+from boundcalc.checking.papers.rewriting.forms.operators import CONVERGES
+from boundcalc.checking.papers.rewriting.laws.site import Rewritten
+from boundcalc.checking.papers.rewriting.proving import Rewriter
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.checking.papers.settings import LinkSetting
 from boundcalc.errors import BoundcalcError

@@ -11,8 +11,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from boundcalc.checking.papers.proving.signs import NONNEGATIVE, POSITIVE
-from boundcalc.checking.papers.rewriting.elementary import ElementaryRing, without_denominators
-from boundcalc.checking.papers.rewriting.monomials import (
+from boundcalc.checking.papers.rewriting.forms.elementary import ElementaryRing, without_denominators
+from boundcalc.checking.papers.rewriting.forms.monomials import (
     Closed,
     Ratio,
     Word,
@@ -21,7 +21,7 @@ from boundcalc.checking.papers.rewriting.monomials import (
     spelled,
     variables_of,
 )
-from boundcalc.checking.papers.rewriting.polynomials import Polynomial, difference, of_monomial, shape_of
+from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, difference, of_monomial, shape_of
 
 _MOST_USED, _MOST_TRIED, _MOST_ADDED = 4, 40, 3
 

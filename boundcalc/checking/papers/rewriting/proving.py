@@ -9,7 +9,6 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -18,13 +17,12 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.proving.signs import PlainSign
 from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
 from boundcalc.checking.papers.rewriting.equations import equations_in, instances
-from boundcalc.checking.papers.rewriting.laws.identities import by_identities
-from boundcalc.checking.papers.rewriting.laws.means import operator_laws_on
-from boundcalc.checking.papers.rewriting.laws.norms import Law, laws_on
-from boundcalc.checking.papers.rewriting.monomials import Word
-from boundcalc.checking.papers.rewriting.normal_form import NormalForms
-from boundcalc.checking.papers.rewriting.places import Place
-from boundcalc.checking.papers.rewriting.polynomials import Polynomial, TooLarge, single, terms_of
+from boundcalc.checking.papers.rewriting.forms.monomials import Word
+from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
+from boundcalc.checking.papers.rewriting.forms.places import Place
+from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, TooLarge, single, terms_of
+from boundcalc.checking.papers.rewriting.laws.applying import by_identities, laws_on
+from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds
@@ -34,17 +32,6 @@ SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of 
 _MOST_FORMS, _MOST_COMBINED, _LARGEST = 24, 4, 500  # forms of a link; those tried with premises; the nodes of one
 _INTERVALS = ("[]", "[)", "(]", "()")
 FAILURES = (TooLarge, ZeroDivisionError, RecursionError)
-
-
-@dataclass(frozen=True)
-class Rewritten:
-    """`reasons` has statements of the paper, facts on signs, and names of laws. `presumed` is LaTeX."""
-
-    reasons: frozenset[Hashable] = frozenset()
-    presumed: tuple[str, ...] = ()
-
-    def __add__(self, other: Rewritten) -> Rewritten:
-        return Rewritten(self.reasons | other.reasons, tuple(dict.fromkeys(self.presumed + other.presumed)))
 
 
 class Rewriter:
@@ -65,6 +52,7 @@ class Rewriter:
         self._stated = {fact.term: fact for fact in facts if not fact.conditions and not fact.variables}
         self._facts = [f for f in facts if f.term.kind == "relation" and f.term.value in SIGNS]
         self._kinds, self._sign_of, self._around, self._is_euclidean = kinds, sign_of, around, is_euclidean
+        self._site = LawSite(kinds, around, is_euclidean, facts, self.holds)
         self._conditions: set[Hashable] = set()  # the reasons why the conditions of facts hold
 
     def normal_forms(self) -> NormalForms:
@@ -139,7 +127,7 @@ class Rewriter:
             relations = [
                 (fact, each) for fact in facts for each in instances(fact, form, self._around, self._kinds, self.holds)
             ]
-            laws = list(self._laws_on(form)) if sign != "=" else []
+            laws = [each for each in laws_on(form, self._site) if sign != "=" or each[1].value == "="]
             known = [
                 KnownGap(forms.gap(each), SIGNS[each.value], (why, each))
                 for why, each in (*relations, *laws)
@@ -148,10 +136,6 @@ class Rewriter:
             if needed := combination(forms.ring, forms.gap(form), sign, known):
                 return self._confirmed(form, [gap.reason for gap in needed], used)
         return None
-
-    def _laws_on(self, form: PaperTerm) -> Iterator[Law]:
-        yield from laws_on(form, self._around, self._kinds, self.holds, self._is_euclidean)
-        yield from operator_laws_on(form, self._kinds)
 
     def forms(
         self, claim: PaperTerm, facts: Sequence[PaperStatement], forms: NormalForms
@@ -163,7 +147,7 @@ class Rewriter:
         while pending:
             *_, form, used = heapq.heappop(pending)
             stated = ((each.fact, each.within(form, self._around, self._kinds, self.holds)) for each in equations)
-            for reason, new in chain(by_identities(form, self._kinds), stated):
+            for reason, new in chain(by_identities(form, self._site), stated):
                 if new not in seen and sum(1 for _ in walk(new)) < _LARGEST and _is_finite(new):
                     seen.add(new)
                     yield new, used | {reason}

@@ -1,21 +1,17 @@
-"""The laws of norms, inner products, indicators and extrema, on the terms that occur in a link."""
+"""The laws of norms, inner products and indicators, on the terms that occur in a link."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import combinations, permutations
 
-from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_integers, is_plainly_random
-from boundcalc.checking.papers.rewriting.equations import matched, outer_parts
-from boundcalc.checking.papers.rewriting.instantiation import Holds
-from boundcalc.checking.papers.rewriting.scopes import Enclosing
+from boundcalc.checking.papers.rewriting.equations import outer_parts
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, law
 from boundcalc.syntax.document.notation.means import is_event
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, variables_in, walk
-from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds
+from boundcalc.syntax.document.terms import PaperTerm, node, walk
+from boundcalc.syntax.document.translation.kinds import Kinds
 
-Law = tuple[str, PaperTerm]  # its name, and an instance
 IsMet = Callable[[PaperTerm], bool]
 TRIANGLE, SQUARE = "the triangle inequality", "the sign of a square"
 _ZERO, _INFINITY = PaperTerm("number", "0"), PaperTerm("constant", r"\infty")
@@ -26,12 +22,9 @@ _IS_NORM = re.compile(r"[1-9]?|\\infty|\\ell_\{(?:[1-9]|\\infty)\}|F|\*|\\mathrm
 _MOST_NORMS = 6
 
 
-def laws_on(goal: PaperTerm, around: Enclosing, kinds: Kinds, holds: Holds, is_euclidean: bool) -> Iterator[Law]:
-    """`is_euclidean` says whether a norm with no subscript is the Euclidean one."""
-
-    def is_met(condition: PaperTerm) -> bool:
-        return holds(condition, around)
-
+@law
+def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    kinds, is_met, is_euclidean = site.kinds, site.is_met, site.is_euclidean
     parts = list(dict.fromkeys(outer_parts(goal)))
     sizes = [x for x in parts if x.kind == "norm" and _IS_NORM.fullmatch(x.value) or _is_absolute_value(x, kinds)]
     labels = {x.value for x in walk(goal) if x.kind == "norm"}
@@ -54,8 +47,6 @@ def laws_on(goal: PaperTerm, around: Enclosing, kinds: Kinds, holds: Holds, is_e
         yield from _of_inner_product(part, kinds, labels, _DUALS | _EUCLIDEAN_DUALS if is_euclidean else _DUALS)
         if part.kind == "power" and part.parts[1].value in ("2", "4") and kinds.shape(part) == "scalar":
             yield SQUARE, _at_most(_ZERO, part)
-        if part.kind == "operator" and part.value in (r"\sup", r"\max", r"\inf", r"\min"):
-            yield from _of_extremum(part, parts, kinds, is_met)
 
 
 def _is_absolute_value(term: PaperTerm, kinds: Kinds) -> bool:
@@ -113,36 +104,3 @@ def _of_inner_product(term: PaperTerm, kinds: Kinds, labels: set[str], duals: se
                 bound = node("product", PaperTerm("norm", label, (one,)), PaperTerm("norm", dual, (other,)))
                 for small in value, node("negative", value), PaperTerm("bracket", "|", (value,)):
                     yield "Hölder's inequality", _at_most(small, bound)
-
-
-def _of_extremum(extremum: PaperTerm, parts: list[PaperTerm], kinds: Kinds, is_met: IsMet) -> Iterator[Law]:
-    """It is at least, or at most, its body at each point that is known to be in its range."""
-    (body, where, _), variables = extremum.parts, variables_in(extremum.parts[1])
-    if len(variables) != 1 or len(where.parts) != 1 or not is_letter(x := variables[0]):
-        return
-    if x.value not in stems_in(body) or hidden_in(body, frozenset({x.value}), kinds.traits):
-        return
-    ranges = Enclosing().within(extremum).ranges
-    if not ranges and not (where.parts == (x,) and x.value in INDEX_LETTERS):
-        return
-    conditions = [each for each in ranges if not _is_counted(each)]
-    conditions += [PaperTerm("property", "integer", (x,))] * is_over_integers(where)
-    means = [each for each in walk(body) if each.kind == "mean" and each.value != "M" and x.value in stems_in(each)]
-    patterns = [
-        each for each in walk(body) if each.kind in ("call", "name") and each.parts and x.value in stems_in(each)
-    ]
-    found = (matched(pattern, part, variables) for pattern in patterns[:2] for part in parts)
-    for point in dict.fromkeys(values[x] for values in found if values):
-        if means and any(is_plainly_random(stem, kinds.traits) for stem in stems_in(point)):
-            continue  # written under a mean, it would be drawn with the rest
-        with suppress(LookupError):
-            is_in_range = all(is_met(substituted(each, {x: point})) for each in conditions)
-            if is_in_range and (ranges or point.value in INDEX_LETTERS):
-                sides = substituted(body, {x: point}), extremum
-                step = 1 if extremum.value in (r"\sup", r"\max") else -1
-                yield "an extremum bounds each of its terms", _at_most(*sides[::step])
-
-
-def _is_counted(condition: PaperTerm) -> bool:
-    """Whether it is i ∈ [n], which comes with the inequalities that say the same."""
-    return condition.value == "in" and condition.parts[1].value == "[]" and len(condition.parts[1].parts) == 1

@@ -1,4 +1,4 @@
-"""The normal form of sums, integrals, means and extrema.
+"""The normal form of sums, integrals and extrema.
 
 A sum over a set is taken to be finite, and a supremum to be finite and over a set that is not empty.
 """
@@ -10,9 +10,9 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from boundcalc.checking.papers.proving.signs import POSITIVE
-from boundcalc.checking.papers.rewriting.dependence import is_over_integers, is_plainly_random, running_in
-from boundcalc.checking.papers.rewriting.elementary import ElementaryRing
-from boundcalc.checking.papers.rewriting.monomials import (
+from boundcalc.checking.papers.rewriting.dependence import is_over_integers, running_in
+from boundcalc.checking.papers.rewriting.forms.elementary import ElementaryRing
+from boundcalc.checking.papers.rewriting.forms.monomials import (
     BoundRange,
     BoundVariable,
     Ratio,
@@ -21,8 +21,8 @@ from boundcalc.checking.papers.rewriting.monomials import (
     new_variable,
     variables_of,
 )
-from boundcalc.checking.papers.rewriting.places import CHANCE, Place, UnnamedVariable
-from boundcalc.checking.papers.rewriting.polynomials import (
+from boundcalc.checking.papers.rewriting.forms.places import CHANCE, Place, UnnamedVariable
+from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Polynomial,
     Unconformable,
     as_number,
@@ -36,7 +36,7 @@ from boundcalc.checking.papers.rewriting.polynomials import (
     total,
 )
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
-from boundcalc.syntax.document.translation.kinds import Kinds, label_of
+from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range, nested, variable_of
 
@@ -110,7 +110,7 @@ class OperatorForms(ABC):
         is_shown = x.value in stems_in(body)
         if not x.value.islower() or (x.value.startswith("\\") and not is_shown):
             raise Unconformable
-        bare = _bare_functions(body) - {x.value}
+        bare = bare_functions(body) - {x.value}
         bare |= {stem for stem in stems_in(body) if not is_shown and not self.kinds.is_parameter(stem)}
         return inside.at(UnnamedVariable(variable, lambda stem, _: stem in bare)) if bare else inside
 
@@ -157,42 +157,6 @@ class OperatorForms(ABC):
         value = total([body - varying, self.ring.product(factor, of_atom((r"\sup", _bound(span, rest))))])
         return scaled(value, _EXTREMA[term.value])
 
-    def mean(self, term: PaperTerm, place: Place) -> Polynomial:
-        body = term.parts[0]
-        if term.value == "Var":
-            return self._variance(term, place)
-        span = BoundRange(
-            new_variable(), "mean", (term.value == "M", self.as_written(node("list", *term.parts[1:]), place))
-        )
-        is_expectation, varies = label_of(term) == "|", self.kinds.varying_under(term)
-        value = self.indicator if term.value == "P" else self.of
-        bare = _bare_functions(body)
-
-        def is_random(stem: str, is_bound: bool) -> bool:
-            if stem in bare or (is_bound and is_plainly_random(stem, self.kinds.traits)):
-                return True
-            if not is_expectation:
-                return varies(stem, is_bound)
-            return not is_bound and not self.kinds.is_parameter(stem)
-
-        found = value(body, place.at(UnnamedVariable(span.variable, is_random, is_expectation)))
-        if span.variable not in variables_of(found):  # nobody writes the mean of a constant
-            found = value(body, place.at(UnnamedVariable(span.variable, lambda stem, is_bound: True)))
-        return self._linear(span, found, lambda: constant(1))
-
-    def _variance(self, term: PaperTerm, place: Place) -> Polynomial:
-        body, shape = term.parts[0], self.kinds.shape(term.parts[0])
-        if shape not in ("scalar", "vector"):
-            raise Unconformable
-
-        def mean(inside: PaperTerm) -> PaperTerm:
-            return PaperTerm("mean", "E", (inside, *term.parts[1:]))
-
-        def square(inside: PaperTerm) -> PaperTerm:
-            return node("product", inside, inside if shape == "scalar" else node("transpose", inside))
-
-        return difference(self.of(mean(square(body)), place), self.of(square(mean(body)), place))
-
 
 def _bound(span: BoundRange, body: Polynomial) -> Hashable:
     return closed(WordMonomial(frozenset({span}), frozenset({(("body", body), 1)})))
@@ -222,9 +186,9 @@ def _is_integer(end: PaperTerm) -> bool:
     return is_letter(end) and end.value[0] != "\\" or end.kind == "number" and end.value.isdecimal()
 
 
-def _bare_functions(term: PaperTerm) -> set[str]:
+def bare_functions(term: PaperTerm) -> set[str]:
     """The letters that usually are functions, and stand without an argument, as in E[f]."""
     if term.kind == "name":
         return {term.value} if term.value.split("^")[0] in ("f", "g", "h", r"\ell") else set()
     inner = term.parts[1:] if term.kind == "call" else term.parts[:1] if term.kind == "operator" else term.parts
-    return set[str]().union(*(_bare_functions(part) for part in inner if term.kind != "call" or part.kind != "name"))
+    return set[str]().union(*(bare_functions(part) for part in inner if term.kind != "call" or part.kind != "name"))

@@ -13,11 +13,11 @@ from itertools import product
 
 from boundcalc.checking.papers.proving.signs import POSITIVE, UNSIGNED, PlainSign
 from boundcalc.checking.papers.rewriting.dependence import spelled_by
-from boundcalc.checking.papers.rewriting.elementary import ElementaryRing
-from boundcalc.checking.papers.rewriting.monomials import Atom, Ratio, Word, WordMonomial, spelled, times
-from boundcalc.checking.papers.rewriting.operators import OperatorForms
-from boundcalc.checking.papers.rewriting.places import CHANCE, Place
-from boundcalc.checking.papers.rewriting.polynomials import (
+from boundcalc.checking.papers.rewriting.forms.elementary import ElementaryRing
+from boundcalc.checking.papers.rewriting.forms.means import MeanForms
+from boundcalc.checking.papers.rewriting.forms.monomials import Atom, Ratio, Word, WordMonomial, spelled, times
+from boundcalc.checking.papers.rewriting.forms.places import CHANCE, Place
+from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Polynomial,
     TooLarge,
     Unconformable,
@@ -44,7 +44,7 @@ _COUNTS = ("n", "m", "N", "T")  # as a divisor or the limit of a sum, these are 
 _INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
-class NormalForms(OperatorForms):
+class NormalForms(MeanForms):
     """`sign_of` says what is known of a name, and `is_euclidean` whether a norm with no subscript is that one.
 
     Raises `TooLarge` where a term has ∞ as an operand.

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
-from boundcalc.checking.papers.rewriting.monomials import (
+from boundcalc.checking.papers.rewriting.forms.monomials import (
     Atom,
     Closed,
     Letter,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from boundcalc.checking.papers.rewriting.monomials import BoundVariable
+from boundcalc.checking.papers.rewriting.forms.monomials import BoundVariable
 from boundcalc.syntax.document.translation.kinds import NameTraits
 
 CHANCE = "?"  # the stem of whatever else an unknown term may depend on

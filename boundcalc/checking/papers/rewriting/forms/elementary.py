@@ -12,7 +12,7 @@ from fractions import Fraction
 from sympy.ntheory import factorint
 
 from boundcalc.checking.papers.proving.signs import NONNEGATIVE, POSITIVE, UNSIGNED, PlainSign
-from boundcalc.checking.papers.rewriting.monomials import (
+from boundcalc.checking.papers.rewriting.forms.monomials import (
     Atom,
     BoundVariable,
     Closed,
@@ -23,7 +23,7 @@ from boundcalc.checking.papers.rewriting.monomials import (
     times,
     variables_of,
 )
-from boundcalc.checking.papers.rewriting.polynomials import (
+from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Polynomial,
     Ring,
     TooLarge,
