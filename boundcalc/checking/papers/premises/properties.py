@@ -96,6 +96,13 @@ def in_words(
     return [each for word in words for x in subjects for each in _meaning(known, word, x)], range(0)
 
 
+def signs_named(term: PaperTerm, clause: Clause) -> set[str]:
+    """The stems that are called Rademacher variables here. A paper says so once, and keeps the letters."""
+    is_said = re.search(r"\brademacher (?:random )?(?:variables?|signs?)$", clause.lead)
+    is_said = is_said or re.match(f"{_PREDICATE}(?:{_PHRASES['sign']}){_END}", clause.tail)
+    return {x.value for x in names_in(term)} if is_said else set()
+
+
 def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> Iterator[Consequence]:
     is_number = family_of(x) not in known.traits.shapes
     if word in ("lipschitz", "euclidean") and _is_constant(terms[0]):
