@@ -1,4 +1,4 @@
-"""What the names of one link and its premises are: bound or free, random or not, numbers, vectors or matrices.
+"""What the names of one link and its premises are: bound or free, and random or not.
 
 To take a constant for random costs only a proof, while the opposite would prove E[X²] = E[X]². So where a mean occurs,
 every name is random unless it is plainly a parameter.
@@ -11,25 +11,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.terms import OPAQUE, PaperTerm, is_letter, latex, node, stems_in, variables_in, walk
-from boundcalc.syntax.document.translation.matrices import (
-    beside_adjoints,
-    dotted_vectors,
-    factors_in,
-    is_capital,
-    is_written_as_matrix,
-    matrix_arguments,
-    out_of_order,
-    used_as_matrices,
-)
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, variables_in, walk
+from boundcalc.syntax.document.translation.matrices import is_capital
+from boundcalc.syntax.document.translation.shapes import Family as Family
+from boundcalc.syntax.document.translation.shapes import Shapes
+from boundcalc.syntax.document.translation.shapes import family_of as family_of
+from boundcalc.syntax.document.translation.shapes import is_identity as is_identity
+from boundcalc.syntax.document.translation.shapes import is_linear_operator as is_linear_operator
+from boundcalc.syntax.document.translation.shapes import values_of as values_of
 
-Family = tuple[str, int]  # a stem, and its number of indices
 INDEX_LETTERS = frozenset("ijklmn")
 _PARAMETERS = signs.commands("delta lambda alpha eta gamma rho kappa sigma epsilon varepsilon mu")
 _PARAMETERS |= set("ijklmntdpqcKCLBM")
 _VARIABLES = signs.commands("xi zeta omega") | set("xyzwfghXYZWUVSNRG")
 _ITERATES = signs.commands("theta ell") | set("nruv")
-_MATRICES = signs.commands("Sigma") | set("ABHMPQ")
 
 
 @dataclass
@@ -48,6 +43,7 @@ class NameTraits:
     complex: set[str] = field(default_factory=set)  # the formula language has no such numbers
     counted: set[str] = field(default_factory=set)  # the letters that have run as in t = 1, …, T
     events: set[str] = field(default_factory=set)
+    signs: frozenset[str] = frozenset()  # those that are called Rademacher variables anywhere in the paper
 
     def copy(self) -> NameTraits:
         return NameTraits(*(each.copy() for each in vars(self).values()))
@@ -74,15 +70,6 @@ class NameTraits:
         return frozenset(found)
 
 
-def family_of(name: PaperTerm) -> Family:
-    return name.value, len(name.parts)
-
-
-def values_of(function: PaperTerm) -> Family:
-    """The key for the shape of its values. Those of fᵢ may be the entries of those of f."""
-    return function.value, -3 - len(function.parts)
-
-
 def label_of(mean: PaperTerm) -> str:
     """Two means with one label are taken over the same law."""
     return f"{'P' * (mean.value == 'M')}{latex(mean.parts[1])}|{latex(mean.parts[2])}"
@@ -95,16 +82,6 @@ def outside_means(term: PaperTerm) -> frozenset[str]:
     return (inner | {term.value} if term.kind == "name" else inner | {"?"} if term.kind == "unknown" else inner) & (
         stems_in(term) | {"?"}
     )
-
-
-def is_linear_operator(term: PaperTerm) -> bool:
-    return term[:2] in (("operator", r"\sum"), ("mean", "E"))
-
-
-def is_identity(term: PaperTerm) -> bool:
-    """Whether it is written as the identity matrix is."""
-    is_sized = len(term.parts) < 2 and all(x.kind == "product" or x.value in "nmdpkrN" for x in term.parts)
-    return term.kind == "name" and term.value in ("I", r"\mathbf{I}", r"\mathrm{I}", r"\mathrm{Id}") and is_sized
 
 
 def is_estimate(stem: str) -> bool:
@@ -129,11 +106,19 @@ def runs_over_integers(operator: PaperTerm, variable: PaperTerm) -> bool:
     return variable.value in INDEX_LETTERS or (operator.value != r"\int" and bool(operator.parts[2].parts))
 
 
-class Kinds:
-    """`main` is the label of the mean that is taken for the expectation; any other is an operator of its own."""
+class Kinds(Shapes):
+    """`main` is the label of the mean that is taken for the expectation; any other is an operator of its own.
+
+    `written` has more terms that show the shapes of names, such as the link before its definitions were put in.
+    """
 
     def __init__(
-        self, link: PaperTerm, terms: Sequence[PaperTerm], variables: Sequence[PaperTerm], traits: NameTraits
+        self,
+        link: PaperTerm,
+        terms: Sequence[PaperTerm],
+        variables: Sequence[PaperTerm],
+        traits: NameTraits,
+        written: Sequence[PaperTerm] = (),
     ) -> None:
         self.traits = traits
         parts = [part for term in (link, *terms) for part in walk(term)]
@@ -151,7 +136,6 @@ class Kinds:
         self._indices = {x.value for part in parts if part.kind == "name" for x in part.parts if is_letter(x)}
         self._members = {part.parts[0].value for part in parts if part.kind == "relation" and part.value == "in"}
         memberships = (part.parts for part in parts if part[:2] == ("relation", "in"))
-        self._numbers = traits.parameters - {x.value for x, members in memberships if _is_abstract(members)}
         has_mean = any(part.kind == "mean" for part in walk(link))
         self._outside = outside_means(link) if has_mean else frozenset()
         self._drawn = {x.value for each in means for x in drawn_by(each)}
@@ -161,26 +145,8 @@ class Kinds:
         self._drawn |= {part.value for part in walk(link) if _is_process(part)} - traits.inputs.keys()
         self._drawn |= _stopping_times(link) if has_mean else set()
         self._drawn -= traits.parameters
-        self.shapes: dict[Family, str] = dict(traits.shapes)
-        parts.sort(key=lambda part: (part.kind != "transpose", part.kind != "norm"))  # the surest signs first
-        for name in dotted_vectors(link):
-            self.shapes.setdefault(family_of(name), "vector")
-        self._learn_from(parts)
-        numbers = self._numbers | traits.random
-        suspects = (traits.matrices | beside_adjoints(parts)) - numbers
-        suspects = suspects.union(*map(used_as_matrices, (link, *terms))) - self._numbers
-        suspects |= {stem for (stem, _), shape in self.shapes.items() if shape == "matrix"}
-        barred = (x for part in parts if part[:2] == ("bracket", "|") for each in part.parts for x in factors_in(each))
-        determinants = {x for x in barred if is_letter(x) and x.value in (suspects - numbers) & _MATRICES - {"M", "P"}}
-        if factors := out_of_order(parts, suspects, numbers | set("CKLNT")) | determinants:
-            for factor in factors:
-                self.shapes.setdefault(family_of(factor) if factor.kind == "name" else (latex(factor), -1), "matrix")
-            self._learn_from(parts)
-
-    def _learn_from(self, parts: list[PaperTerm]) -> None:
-        for _ in range(3):
-            for part in parts:
-                self._learn(part)
+        numbers = traits.parameters - {x.value for x, members in memberships if _is_abstract(members)}
+        super().__init__((link, *written, *terms), traits.shapes, numbers, traits.random, traits.matrices)
 
     def is_parameter(self, stem: str, depth: int = 0) -> bool:
         traits = self.traits
@@ -223,132 +189,6 @@ class Kinds:
     def is_random(self, term: PaperTerm) -> bool:
         return self.main is not None and not all(map(self.is_parameter, stems_in(term)))
 
-    def shape(self, term: PaperTerm) -> str:
-        """scalar, vector, row or matrix."""
-        kind, _, parts = term
-        if kind == "name":
-            return self.shapes.get(family_of(term), "vector" if self.restriction(term) else "scalar")
-        if kind in ("call", *OPAQUE):
-            return self.shapes.get((latex(term), -1)) or self._usual_shape(term)
-        if term[:2] == ("mean", "Var"):
-            return "scalar" if self.shape(parts[0]) == "scalar" else "matrix"
-        if kind == "transpose":
-            return {"vector": "row", "row": "vector", "scalar": "row"}.get(inner := self.shape(parts[0]), inner)
-        if kind == "sum":
-            return next((each for each in map(self.shape, parts) if each != "scalar"), "scalar")
-        if kind == "product":
-            shapes = [each for each in map(self.shape, parts) if each != "scalar"]
-            word = re.sub("rm*v", "", "".join(each[0] for each in shapes))
-            return (
-                "scalar"
-                if not word
-                else "row"
-                if re.fullmatch("rm*", word)
-                else "vector"
-                if word[-1] == "v"
-                else "matrix"
-            )
-        if matrix_arguments(term) and self.shape(parts[-1]) == "matrix":
-            return "matrix"
-        if kind == "subscript":
-            return "vector" if self.shape(parts[0]) == "vector" and index_set(parts[1]) else "scalar"
-        is_linear = kind in ("negative", "fraction", "guess", "power") or is_linear_operator(term)
-        return self.shape(parts[0]) if is_linear else "scalar"
-
-    def _usual_shape(self, term: PaperTerm) -> str:
-        """A function's values are alike at arguments that are alike."""
-        if term.kind == "call":
-            return self.shapes.get(values_of(term.parts[0])) or self.shapes.get(self._signature(term), "scalar")
-        if term.kind == "hadamard" or (term.kind == "derivative" and term.value == "d"):
-            return self.shape(term.parts[0])
-        if term[:2] == ("derivative", r"\nabla") and self.shape(term.parts[0]) == "scalar":
-            return "matrix" if term.parts[2].parts else "vector"
-        return "matrix" if term.kind == "tensor" or term.value == r"\nabla" else "scalar"
-
-    def _signature(self, call: PaperTerm) -> Family:
-        return " ".join([call.parts[0].value, *map(self.shape, call.parts[1:])]), -2
-
-    def restriction(self, name: PaperTerm) -> tuple[PaperTerm, bool] | None:
-        """The index set of β_S, and whether it is complemented, if β is a vector."""
-        is_part = len(name.parts) == 1 and self.shapes.get((name.value, 0)) == "vector"
-        return index_set(name.parts[0]) if is_part else None
-
-    def _learn(self, term: PaperTerm) -> None:
-        if term.kind == "norm" or term.kind == "transpose" or (term.kind == "bracket" and term.value == "⟨"):
-            for part in term.parts:
-                is_matrix = (term.kind == "transpose" or term.value == "*") and _is_capital(part)
-                is_matrix |= term.value in ("F", r"\mathrm{F}", r"\mathrm{op}")
-                is_matrix |= term.kind == "norm" and all(
-                    x.value in _MATRICES and is_letter(x) for x in factors_in(part)
-                )
-                self._require(part, "matrix" if is_matrix else "vector")
-        elif term.kind == "trace":
-            for part in factors_in(term.parts[0]):
-                self._require(part, "matrix") if _is_capital(part) and part.value not in "CLT" else None
-        elif term.kind in ("hadamard", "tensor"):
-            for part in term.parts:
-                self._require(part, "matrix" if _is_capital(part) else "vector")
-        elif term.kind == "product":
-            for factor in term.parts[:-1]:  # as in (I - ηH)x
-                summands = factor.parts * (factor.kind == "sum")
-                if any(map(is_identity, summands)) and any(_is_capital(x) and not is_identity(x) for x in summands):
-                    self._require(factor, "matrix")
-            for factor in term.parts[:-1] if self.shape(term.parts[-1]) == "vector" else ():
-                if self.shape(factor) == "scalar" and any(map(self._may_act, factors_in(factor))):
-                    self._require(factor, "matrix")
-                for x in (x for each in factors_in(factor) for x in matrix_arguments(each)):
-                    self._require(x, "matrix") if x.value not in self._numbers | self.traits.random else None
-                if is_letter(factor) and factor.value in ("f", "g"):  # a product of functions
-                    self._require(factor, "vector")
-            shapes = [self.shape(part) for part in term.parts]
-            for at, part in enumerate(term.parts[1:], 1):
-                if shapes[at - 1] in ("row", "matrix") and shapes[at] == "scalar" and part.kind != "number":
-                    is_square = shapes[at - 1] == "matrix" and "row" not in shapes[:at] and part.value != "Y"
-                    is_matrix = _is_capital(part) and (at + 1 < len(shapes) or is_square)
-                    if "row" in shapes[:at] or term.parts[at - 1].kind == "transpose" or is_matrix:
-                        self._require(part, "matrix" if is_matrix else "vector")
-                        shapes[at] = self.shape(part)
-        elif (term.kind == "sum" or (term.kind == "relation" and term.value in ("=", ":="))) and (
-            shape := self.shape(term._replace(kind="sum"))
-        ) in ("vector", "matrix"):
-            for part in term.parts:
-                self._require(part, shape)
-
-    def _may_act(self, factor: PaperTerm) -> bool:
-        """Whether a quantity before a vector may be a matrix, as W, Wᵢ and W(t) may."""
-        name, traits = factor.parts[0] if factor.kind == "call" else factor, self.traits
-        if is_written_as_matrix(factor):
-            return True
-        if not is_capital(name) or name.value in self._numbers:
-            return False
-        numbers = "CLKBNT" + "Y" * bool(name.parts) + "FPQR" * (factor.kind == "call")
-        return name.value in traits.matrices - {"Y"} or not re.search(rf"(?<![a-z\\])[{numbers}]", name.value)
-
-    def _require(self, term: PaperTerm, shape: str) -> None:
-        if term.kind == "name":
-            if index_set(term.parts[0]) if len(term.parts) == 1 and shape == "vector" else False:
-                self.shapes.setdefault((term.value, 0), shape)
-            elif term.value not in self._numbers or term.parts:
-                self.shapes.setdefault(family_of(term), shape)
-        elif term.kind in ("call", *OPAQUE):
-            if self.shape(term) == "scalar":
-                self.shapes[latex(term), -1] = shape
-                self.shapes |= {self._signature(term): shape} if term.kind == "call" else {}
-        elif term.kind == "product" and self.shape(term) == "scalar" and any(map(is_identity, term.parts)):
-            self._require(next(filter(is_identity, term.parts)), "matrix") if shape == "matrix" else None
-        elif term.kind == "product" and self.shape(term) != shape:
-            self._require(term.parts[-1], shape)
-        elif term.kind == "sum":
-            for part in term.parts:
-                self._require(part, shape)
-        elif (
-            term.kind in ("negative", "fraction", "guess", "subscript")
-            or is_linear_operator(term)
-            or term.kind == "power"
-            and shape == "matrix"
-        ):
-            self._require(term.parts[0], shape)
-
 
 def _is_abstract(members: PaperTerm) -> bool:
     """Whether a set is written as 𝒜 or SO(3) is, so that its members need be no numbers."""
@@ -376,19 +216,6 @@ def has_drawn_norm(term: PaperTerm) -> bool:
     """Whether a norm in it may be made from the sample, as ‖f‖ₙ and ‖u‖ with an estimate under it are."""
     subscripts = (part.value for part in walk(term) if part.kind == "norm")
     return any(is_estimate(each) or re.search(r"(?<![a-z])[ntSXZ](?![a-z])", each) for each in subscripts)
-
-
-def _is_capital(term: PaperTerm) -> bool:
-    """Whether it looks like a matrix: a capital without an index, perhaps under a power, or a sum with one."""
-    if term.kind == "name":
-        return not term.parts and is_capital(term)
-    return term.kind in ("power", "transpose", "sum", "product", "negative") and any(map(_is_capital, term.parts))
-
-
-def index_set(index: PaperTerm) -> tuple[PaperTerm, bool] | None:
-    is_complement = index.kind == "power" and latex(index.parts[1]) in ("c", "C", r"\mathrm{c}", r"\complement")
-    name = index.parts[0] if is_complement else index
-    return (name, is_complement) if name.kind == "name" and re.search("[SIJ]", name.value) else None
 
 
 def drawn_by(mean: PaperTerm) -> Iterator[PaperTerm]:

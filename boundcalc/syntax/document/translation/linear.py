@@ -11,9 +11,9 @@ import re
 from contextlib import suppress
 
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in
-from boundcalc.syntax.document.translation.kinds import family_of, index_set
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital
 from boundcalc.syntax.document.translation.names import Namer, Untranslatable
+from boundcalc.syntax.document.translation.shapes import family_of, index_set
 
 _ORDERS = {"": "2", r"\infty": "oo", r"\ell_{1}": "1", r"\ell_{2}": "2", r"\ell_{\infty}": "oo"}
 _MOST_TERMS = 6

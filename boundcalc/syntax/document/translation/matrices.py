@@ -113,6 +113,14 @@ def used_as_matrices(term: PaperTerm) -> set[str]:
     return found
 
 
+def entries_in(link: PaperTerm) -> set[PaperTerm]:
+    """The names such as Aᵢⱼ, where A itself is under a trace, a norm or an inner product, and so is not in blocks."""
+    numbers = (x for x in walk(link) if x.kind in ("trace", "norm") or x[:2] == ("bracket", "⟨"))
+    inside = {x for each in numbers for part in each.parts for x in factors_in(part)}
+    names = (x for x in walk(link) if is_capital(x) and re.fullmatch(r"[i-l], [i-l]", ", ".join(map(latex, x.parts))))
+    return {x for x in names if x._replace(parts=()) in inside and x not in inside}
+
+
 def out_of_order(parts: Iterable[PaperTerm], suspects: Collection[str], numbers: Collection[str]) -> set[PaperTerm]:
     """The factors of each product that has a suspect, and another suspect or a capital that is not among `numbers`."""
 
