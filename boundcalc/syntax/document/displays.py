@@ -17,6 +17,7 @@ from boundcalc.syntax.document.sources import TexToken, argument_at, joined, scr
 from boundcalc.syntax.document.terms import PaperTerm
 
 _WRAPPERS = re.compile(r"\\(begin|end)\{(?:split|aligned|alignedat|gathered|multlined|array)\}")
+_STACKS = (r"\begin{", r"\substack")  # these have rows of their own
 _DROPPED = {r"\label": 1, r"\tag": 1, r"\intertext": 1, r"\shortintertext": 1, r"\footnote": 1, r"\vspace": 1}
 _DROPPED |= dict.fromkeys((r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\displaybreak", r"\allowdisplaybreaks"), 0)
 _DROPPED |= {r"\phantom": 1, r"\hphantom": 1, r"\vphantom": 1}
@@ -96,7 +97,7 @@ def _rows(tokens: Sequence[TexToken]) -> tuple[list[list[TexToken]], list[Senten
         elif text != " " or (rows[-1] and rows[-1][-1].text != " "):
             depth = max(0, depth + text.startswith(("{", r"\begin{")) - text.startswith(("}", r"\end{")))
             rows[-1].append(tokens[at - 1])
-            if depth and text == "\\\\" and not any(each.text.startswith(r"\begin{") for each in rows[-1]):
+            if depth and text == "\\\\" and not any(each.text.startswith(_STACKS) for each in rows[-1]):
                 depth = 0  # a brace was left open
                 rows[-1].pop()
                 rows.append([])

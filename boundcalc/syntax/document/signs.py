@@ -53,8 +53,8 @@ OPENERS = table({"(": "(", "[": "[ lbrack", r"\{": r"\{ lbrace", "{": "{", "⌊"
 CLOSERS = table({")": ")", "]": "] rbrack", r"\}": r"\} rbrace", "}": "}", "⌋": "rfloor", "⌉": "rceil", "⟩": "rangle"})
 
 _BLANKS = GAPS | commands(
-    r"~ \, \; \: \! \> \\ thinspace enspace displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere"
-    " small footnotesize scriptsize tiny normalsize allowbreak mathstrut strut"
+    r"~ \, \; \: \! \> \\ thinspace negthinspace medspace thickspace nobreak enspace displaystyle textstyle scriptstyle"
+    " limits nolimits nonumber notag qedhere small footnotesize scriptsize tiny normalsize allowbreak mathstrut strut"
 )
 _DEFINING = re.compile(r"\bdef|Delta|triangle|^\W*\.\W*$|\\cdot")
 _IN_LAW = re.compile(r"^(?:\\\w+|\W)*[dDL]\W*$|law|dist")

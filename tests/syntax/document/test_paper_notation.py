@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.displays import layout_of, named_parts
 from boundcalc.syntax.document.notation.parser import parse
+from boundcalc.syntax.document.notation.sets import set_builder
 from boundcalc.syntax.document.passages import formula_of
 from boundcalc.syntax.document.terms import DOTS, latex, stems_in, substituted, walk
 
@@ -58,6 +60,22 @@ def tree(term):
         (r"\sum_{i \in \{0, 1, \dots, n-1\}} a_i", r"\sum_{i=0}^{n-1} a_i"),
         (r"\sup\{f(x) : x \in A\}", r"\sup_{x \in A} f(x)"),
         (r"\P(\exists h \text{ s.t. } h > 1)", r"\P(\exists h : h > 1)"),
+        (r"\P(X_t > 0 \text{ for some } t \le n)", r"\P(\exists t \le n : X_t > 0)"),
+        (r"\P(X_t > 0, \forall t \in A)", r"\P(\forall t \in A : X_t > 0)"),
+        (r"a_1 + a_2 + \dots", r"\sum_{i=1}^\infty a_i"),
+        (r"\sum_1^n a_i + \sum a_k", r"\sum_{i=1}^n a_i + \sum_k a_k"),
+        (r"\sum_{(i, j) \in A \times B} a_{ij}", r"\sum_{i \in A, j \in B} a_{ij}"),
+        (r"\sum_i a_i \sum_i b_i", r"(\sum_i a_i) (\sum_i b_i)"),
+        (r"\int_0^1 f(x) dx \int_0^1 g(y) dy / 2", r"(\int_0^1 f(x) dx) (\int_0^1 g(y) dy) / 2"),
+        (r"\int_0^1 \int_0^y f(x, y) dx dy", r"\int_0^1 (\int_0^y f(x, y) dx) dy"),
+        (r"x^{(i)} (x^{(i)})^\top", r"x^{(i)} \cdot (x^{(i)})^\top"),
+        (r"{w_i}' + \sqrt{d}_i + [x]_+", r"w_i' + \sqrt{d_i} + \max(x, 0)"),
+        (r"(AB)_{ij} + A^{-\top}", r"(AB)_{i,j} + (A^{-1})^\top"),
+        (r"\sigma_{min} + \sigma_{\text{max}} + D_{KL}", r"\sigma_{\min} + \sigma_{\max} + D_{\mathrm{KL}}"),
+        (r"\|A\|_{\mathrm{F}} + \|x\|_{\ell_1}", r"\|A\|_F + \|x\|_1"),
+        (r"{n \choose k} + {a + b \over 1{,}000}", r"\binom{n}{k} + \frac{a + b}{1000}"),
+        (r"Var(X) + exp(x) + tr(A) + tr(x)", r"\Var[X] + \exp(x) + \tr(A) + t \cdot r(x)"),
+        (r"\mathrm{arg}\min_x f(x)", r"\argmin_x f(x)"),
     ],
 )
 def test_two_ways_to_write_one_thing(written, plain):
@@ -95,6 +113,14 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"f(x_1, \dots, x_n)", "call(f, x_{1}, ?, x_{n})"),
         (r"\hat\mu_{s+1:n}", r"\hat{\mu}_{s + 1:n}"),
         (r"\Delta\theta + \Delta n", r"sum({\Delta \theta}, product(\Delta, n))"),
+        (r"E(S, T)", "call(E, S, T)"),
+        (r"s \in [n - 1]", "in(s, [](sum(n, negative(1))))"),
+        (r"\sup f(x)", r"guess(\sup(call(f, x), (in(x, \mathrm{dom-x})), ()))"),
+        (r"\prod_i a_i \prod_i b_i", r"product(guess(\prod(a_{i}, (i), ())), \prod(b_{i}, (i), ()))"),
+        (r"\prod_i a_i \prod_j b_{ij}", r"\prod(product(a_{i}, \prod(b_{i, j}, (j), ())), (i), ())"),
+        (r"\min_w f(w) + w_j", r"guess(\min(sum(call(f, w), w_{j}), (w), ()))"),
+        (r"w_s - \min_w f(w) + w_t", r"sum(w_{s}, negative(guess(\min(call(f, w), (w), ()))), w_{t})"),
+        (r"\tr (a - b)(a - b)^\top", "guess(trace(product(sum(a, negative(b)), transpose(sum(a, negative(b))))))"),
         (r"a + f \circ g", "sum(a, ?)"),
         (r"(I) + \text{(II)}", r"sum(\mathrm{(I)}, \mathrm{(II)})"),
     ],
@@ -113,7 +139,15 @@ def test_trees(text, expected):
         r"a_0 - a_1 + a_2 + \dots + a_n",
         r"a_1 + b_1 + \dots + a_n + b_n",
         r"a_1 b_n + \dots + a_n b_1",
-        r"a_1 + a_2 + \dots",
+        r"\sum a_t",
+        r"\sum a_{kl}",
+        r"\max A_i",
+        r"\sup f_i(x)",
+        r"\sup f(x, y)",
+        r"\sup \E f(x)",
+        r"\E^\pi[X]",
+        r"(x)_-",
+        r"\int_0^1 \int_0^1 f(x, y) \, dx",
         r"a_m + \dots + a_n",
         r"2 + 4 + \dots + 2n",
         r"W_r \cdots W_1",
@@ -135,6 +169,20 @@ def test_trees(text, expected):
 )
 def test_what_is_in_doubt_is_one_unknown(text):
     assert read(text).kind == "unknown" and read(text) != DOTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"x + \text{const}", r"2 (x + \text{higher-order terms})", r"1 + x + \dots", r"a_1 + a_3 + \dots"],
+)
+def test_what_is_left_out_is_no_quantity(text):
+    with pytest.raises(BoundcalcError, match="stand for"):
+        read(text)
+
+
+@pytest.mark.parametrize(("text", "kind"), [("g(x_i)", "call"), ("g(x^2)", "product"), ("g(x^*)^2", "product")])
+def test_a_name_that_also_stands_alone(text, kind):
+    assert parse(list(text), numbers={"g"}).kind == kind
 
 
 @pytest.mark.parametrize(
@@ -176,6 +224,18 @@ def test_a_gradient_is_taken_at_any_point():
 def test_a_row_of_dots(sign, is_dropped):
     (chain,) = layout_of(formula_of(rf"a &\le b \\ &\quad \vdots \\ &{sign} c")).chains
     assert (parse([each.text for each in chain.sides[1]]) == read("b")) == is_dropped
+
+
+def test_a_stack_under_a_sign_is_no_row():
+    (chain,) = layout_of(formula_of(r"a = \sum_{\substack{j=1 \\ j \ne i}}^n b_j")).chains
+    assert parse([each.text for each in chain.sides[1]]) == read(r"\sum_{j=1, j \ne i}^n b_j")
+
+
+def test_set_builder_notation():
+    text = r"\{x \mapsto w^\top x \mid \|w\|_2 \le B, w \in A\}"
+    assert set_builder(read(text)) == (read(r"x \mapsto w^\top x"), (read(r"\|w\|_2 \le B"), read(r"w \in A")))
+    assert set_builder(read(r"\{x : x > 0\} \setminus \{1\}")) is None
+    assert set_builder(read(r"\{f : A \to B \mid f(0) = 0\}")) is None
 
 
 def test_braces_name_parts():

@@ -23,6 +23,8 @@ def of_a_matrix(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
     cursor.at += bool(bracket)
     over = cursor.scripts()[1] if bracket else None
     is_whole = not bracket or over in ([r"\top"], ["T"]) or bool(is_trace and over and over[0] == "-")
+    if is_trace and bracket and over is None and cursor.bracket() == bracket:  # as in tr (a − b)(a − b)ᵀ
+        is_whole = cursor.peek(1) == "^" and cursor.peek(2) in ("T", r"\top")
     cursor.at = start + (not is_whole)
     operand = grammar.any(bracket.items) if bracket and not is_whole else grammar.product(cursor, ("/", r"\log"))
     value = node("trace", operand) if is_trace else node("call", PaperTerm("name", r"\mathrm{det}"), operand)

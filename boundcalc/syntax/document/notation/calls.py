@@ -35,6 +35,7 @@ def applied(grammar: PaperGrammar, cursor: Cursor, name: PaperTerm, power: list[
         name.kind == "name"
         and bracket
         and power not in (["T"], [r"\top"])
+        and not _is_raised_factor(grammar, cursor, name, bracket)
         and _is_called(grammar, name, bracket, power)
     ):
         cursor.take()
@@ -51,15 +52,38 @@ def applied(grammar: PaperGrammar, cursor: Cursor, name: PaperTerm, power: list[
     return grammar.scripted(cursor, name if power is None else raised(grammar, cursor, name, power))
 
 
+def _is_number(grammar: PaperGrammar, name: PaperTerm) -> bool:
+    return name.value in grammar.numbers or (is_letter(name) and name.value in _ALWAYS_FACTORS)
+
+
+def _lone_name(grammar: PaperGrammar, items: list[Item]) -> tuple[PaperTerm, bool] | None:
+    """The name that is all of a bracket but for a superscript, and whether it has one that is no part of it."""
+    cursor = Cursor(items, grammar.listed)
+    name, power = cursor.name(stem) if (stem := cursor.stem()) else (None, None)
+    return None if name is None or cursor.peek() else (name, power is not None)
+
+
+def _is_raised_factor(grammar: PaperGrammar, cursor: Cursor, name: PaperTerm, bracket: Group) -> bool:
+    """Whether the bracket only keeps two superscripts apart, as in x*(x*)ᵀ."""
+    if cursor.peek(1) != "^" or "^" not in bracket.items or not (inside := _lone_name(grammar, bracket.items)):
+        return False
+    return inside[0].value == name.value or (_is_number(grammar, name) and name.value not in grammar.functions)
+
+
 def _is_called(grammar: PaperGrammar, name: PaperTerm, bracket: Group, power: list[Item] | None) -> bool:
-    if any(each in (",", ";", r"\mid") for each in bracket.items) or name.value in grammar.functions:
+    is_count = is_letter(name) and name.value in ("n", "m") and name.value in grammar.numbers  # beside some n_k(t)
+    if any(each in (",", ";", r"\mid") for each in bracket.items) or (name.value in grammar.functions and not is_count):
         return True
-    is_number = name.value in grammar.numbers or (is_letter(name) and name.value in _ALWAYS_FACTORS)
+    is_number = _is_number(grammar, name)
     if power is not None and not NEVER_FACTORS.fullmatch(name.value) and len(bracket.items) > 1:
         return not is_number and not any(each in ("+", "-") for each in bracket.items)
     if name.value not in grammar.numbers and NEVER_FACTORS.fullmatch(name.value):
         return True
-    return not is_number or is_letter(inside := grammar.any(bracket.items)) or inside.kind == "number"
+    if not is_number or all(isinstance(each, str) and each in "0123456789." for each in bracket.items):
+        return True
+    inside = _lone_name(grammar, bracket.items)
+    is_bare = inside is not None and not inside[1]  # no factor needs such a bracket
+    return is_bare and (bracket.opener == "(" or "_" not in bracket.items)
 
 
 def acts(grammar: PaperGrammar, term: PaperTerm, cursor: Cursor) -> bool:

@@ -12,8 +12,13 @@ from boundcalc.syntax.document.sources import joined
 from boundcalc.syntax.document.terms import SPAN, PaperTerm, node
 
 _GREEK = signs.commands(" ".join(GREEK_NAMES) + " epsilon varepsilon vartheta varphi varrho varkappa varsigma")
-_ACCENTS = signs.commands("hat bar tilde dot ddot check vec underline mathbf mathcal mathbb mathscr mathfrak")
-_MARKS = {"*": "*", r"\prime": r"\prime", r"\dagger": r"\dagger", r"\circ": r"\circ", r"\sharp": r"\sharp"}
+_GREEK |= signs.commands("varGamma varDelta varTheta varLambda varPi varSigma varPhi varPsi varOmega varpi")
+_ACCENTS = signs.commands(
+    "hat bar tilde dot ddot check breve mathring vec underline mathbf mathcal mathbb mathscr mathfrak"
+)
+_MARKS = signs.commands("* prime dagger circ sharp perp")
+_LABELS = {each: rf"\{word}" for word in ("min", "max") for each in (word, rf"\mathrm{{{word}}}")}
+_LABELS |= {"KL": r"\mathrm{KL}", "TV": r"\mathrm{TV}", "0-1": r"\mathrm{0-1}"}
 _LATEX = {
     "⌊": r"\lfloor",
     "⌋": r"\rfloor",
@@ -69,6 +74,7 @@ def _leaves(items: Sequence[Item]) -> Iterator[PaperTerm]:
 class Cursor:
     def __init__(self, items: Sequence[Item], listed: Callable[[Sequence[Item]], PaperTerm]) -> None:
         self.items, self.at, self._listed = [each for each in items if each != Group("{", [], "}")], 0, listed
+        self.earlier: list[PaperTerm] = []  # the terms of the sum that have been passed
 
     def peek(self, ahead: int = 0) -> str:
         """The next token, or the opener of the next group."""
@@ -134,6 +140,11 @@ class Cursor:
             return str(self.take())
         if len(text) > 1 and text[0] == WORD:
             return rf"\mathrm{{{str(self.take())[1:]}}}"
+        if text == "{" and self.peek(1) == "'" and isinstance(group := self.items[start], Group):
+            inner = Cursor(group.items, self._listed)
+            if inner.stem() and inner.peek() == "_" and inner.scripts()[1] is None and not inner.peek():
+                self.items[start : start + 1] = group.items  # {w_i}' is w_i'
+                return self.stem()
         if text == "{" or (text in _ACCENTS and self.peek(1)):
             self.at += text != "{"
             inner = Cursor(self.argument() if self.peek() not in _ACCENTS or self.peek(1) else [], self._listed)
@@ -158,18 +169,18 @@ class Cursor:
             if sign == "_" and (indices or labels):
                 raise NotUnderstood
             if sign == "_" and (_is_label(script) or script in (["+"], ["-"], ["*"])):
-                labels = _text(script)
+                labels = _label(script)
             elif sign == "_" and script.count(":") == 1 and "," not in script and all(ends := split(script, ":")[0]):
                 indices = [*self._listed(ends[0]).parts, SPAN, *self._listed(ends[1]).parts]
             elif sign == "_":
-                indices = self._indices(stem, script)
+                indices = self.indices(script, stem)
             elif (
                 all(isinstance(each, str) and each in _MARKS for each in script)
                 or _is_label(script)
                 or (script == ["0"] and stem != "e")
                 or (_is_capital(script) and stem.startswith(r"\hat"))
             ):
-                marks.append(_text(script))
+                marks.append(_label(script))
             elif (
                 len(script) == 1
                 and isinstance(script[0], Group)
@@ -189,7 +200,7 @@ class Cursor:
             stem = (f"{{{stem}}}" if marks else stem) + "^{()}"
         return PaperTerm("name", stem, (*indices, *upper)), power
 
-    def _indices(self, stem: str, script: list[Item]) -> list[PaperTerm]:
+    def indices(self, script: list[Item], stem: str = "") -> list[PaperTerm]:
         """Those of w_{uv} and a_{1j} are two, that of a_{2n} is one, and the order statistic X_{(1)} is not X_1."""
         if len(script) == 1 and isinstance(script[0], Group) and script[0].opener != "{":
             return [unknown(script)]
@@ -204,6 +215,10 @@ def _text(script: Sequence[Item]) -> str:
     return joined(part.value for part in _leaves(script))
 
 
+def _label(script: Sequence[Item]) -> str:
+    return _LABELS.get(text := _text(script), text)
+
+
 def _is_capital(script: Sequence[Item]) -> bool:
     return script != ["T"] and all(isinstance(each, str) and each.isupper() and len(each) == 1 for each in script)
 
@@ -215,7 +230,7 @@ def _is_label(script: Sequence[Item]) -> bool:
         "[i-npqrst]{3}(?<!min)|[nd].T|.*[A-Z][a-z]", text
     )
     return bool(
-        is_word
-        and re.search("[aeiouOE]", text)
+        text in _LABELS
+        or (is_word and re.search("[aeiouOE]", text))
         or re.fullmatch(r"\\(?:max|min|sup|inf|infty)|\\mathrm\{[^{}]+\}", text)
     )

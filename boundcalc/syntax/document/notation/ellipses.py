@@ -7,7 +7,9 @@ are read only if the terms differ in one integer alone, and each like term next 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.notation.cursor import NotUnderstood
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, node, walk
 
@@ -42,6 +44,17 @@ def folded(sign: str, terms: Sequence[PaperTerm]) -> list[PaperTerm]:
     return folded(
         sign, [*terms[:start], PaperTerm("operator", sign, (body, where, node("list", upper))), *terms[end + 1 :]]
     )
+
+
+def series(terms: Sequence[PaperTerm]) -> list[PaperTerm]:
+    """A sum that ends with dots, as a series. Dots that show no rule may hide other terms each time."""
+    with suppress(NotUnderstood):
+        if len(terms) > 2 and DOTS not in terms[:-1] and (pairs := list(_differences(*terms[-3:-1]))):
+            indices = (x for part in walk(terms[-2]) if part.kind == "name" for x in part.parts)
+            if any(x.kind == "number" for x in indices) and all(not a[0] and b == ("", a[1] + 1) for a, b in pairs):
+                *others, run = folded(r"\sum", [*terms[:-2], DOTS, terms[-2]])
+                return [*others, run._replace(parts=(*run.parts[:2], node("list", PaperTerm("constant", r"\infty"))))]
+    raise BoundcalcError("it does not say which terms its last dots stand for")
 
 
 def _is_skipping(before: PaperTerm, base: PaperTerm, exponent: int) -> bool:

@@ -19,10 +19,10 @@ ROW, COLUMN, OTHERWISE = "\\\\", "&", WORD + "otherwise"  # these are items only
 
 _BARS = signs.table({"|": "| vert lvert rvert", "‖": r"\| Vert lVert rVert ‖"})
 _UPRIGHT = signs.TEXTS | signs.commands("operatorname operatornamewithlimits mathsf mathtt mathit textsc textsf texttt")
-_UNSEEN = signs.commands("hspace phantom hphantom vphantom label")
+_UNSEEN = signs.commands("hspace mspace phantom hphantom vphantom label")
 _SEE_THROUGH = signs.commands(
-    "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathclap smash boxed lefteqn substack shoveleft"
-    " shoveright underbrace overbrace textcolor mathcolor"
+    "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathclap mathllap mathrlap smash boxed lefteqn"
+    " substack shoveleft shoveright underbrace overbrace textcolor mathcolor"
 )
 _PAIRS = {"(": ")]", "[": ")]", r"\{": r"\}", "{": "}", "⌊": "⌋", "⌈": "⌉", "⟨": "⟩", "|": "|", "‖": "‖"}
 _SPELLINGS = {letter: "\\" + name for letter, name in GREEK.items()} | signs.table(
@@ -36,10 +36,21 @@ _SPELLINGS = {letter: "\\" + name for letter, name in GREEK.items()} | signs.tab
     }
     | {r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\mathbf": "bm boldsymbol pmb"}
     | {r"\top": "intercal", r"\mathbb": "mathbbm mathds", r"\wedge": "land", r"\vee": "lor", r"\infty": "∞"}
-    | {r"\vec": "Vec overrightarrow", r"\nabla": "∇", r"\partial": "∂", r"\otimes": "⊗", r"\odot": "⊙"}
+    | {
+        r"\vec": "Vec overrightarrow",
+        r"\check": "widecheck",
+        r"\nabla": "∇",
+        r"\partial": "∂",
+        r"\otimes": "⊗",
+        r"\odot": "⊙",
+    }
 )
 _DERIVATIVES = signs.table({r"\partial": "diffp pdv", r"\dd": "dv"})  # of the packages diffcoeff and physics
 _TABULAR = re.compile(r"\\begin\{\w*(?:matrix|array|cases)")
+_BARE_WORD = re.compile(  # a function's name that is set in italics
+    r"(?:Var|Cov|diag|rank|sign|sgn|det|exp|log|max|min|KL|[Tt]r(?=(?:\\left)?\([A-Z]))"
+    r"(?= ?(?:\\left|\\[bB]igg?l?)?[(\[])"
+)
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf": r"\mathsf"}
 
 
@@ -190,8 +201,17 @@ def _rewritten(texts: list[str], at: int, is_case: bool) -> tuple[list[str], int
                 if before in ("^", "_", r"\sqrt") or before.endswith("frac") or _ends_numerator(texts, at)
                 else (texts[start:end], rest)
             )
+    if text in _UPRIGHT and texts[at + 1 : at + 6] == [*"{arg}"]:
+        return [r"\arg"], at + 6
     if text == r"\arg" and ahead in (r"\min", r"\max"):
         return [text + ahead[1:]], following + 1
+    starts_word = text.isalpha() and ahead.isalpha() and not re.fullmatch("[A-Za-z_^]", texts[at - 1] if at else "")
+    if starts_word and (found := _BARE_WORD.match("".join(texts[at : at + 10]))):
+        return [r"\mathrm", "{", *found[0], "}"], at + len(found[0])
+    if text in (r"\mathbf", r"\mathbb") and re.match(r"\{(?:Pr|Var|Cov)\}", "".join(texts[at + 1 : at + 6])):
+        return [r"\mathrm"], at + 1
+    if texts[at : at + 3] == ["{", ",", "}"] and re.fullmatch(r"\d\{,\}\d{3}", "".join(texts[at - 1 : at + 6])):
+        return [], at + 3
     if text == "." == ahead and texts[at : at + 3] == ["."] * 3:
         return [r"\dots"], at + 3
     if text in _DERIVATIVES:

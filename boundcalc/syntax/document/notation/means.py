@@ -8,6 +8,7 @@ from itertools import pairwise
 from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.notation.cursor import Cursor, NotUnderstood, split
 from boundcalc.syntax.document.notation.grammar import NONE, PaperGrammar, guessed
+from boundcalc.syntax.document.notation.groups import WORD, Item
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, variables_in, walk
 
 MEANS = dict.fromkeys((r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\E"), "E")
@@ -22,6 +23,8 @@ _QUALIFIERS = signs.commands(
 _QUALIFYING_WORD = re.compile(
     r"\\mathrm\{(?:i\.?o\.?|ev\.?|eventually|infinitelyoften|for\w*|not?|unless|given|if+|when\w*|implies)\}"
 )
+_QUANTIFIERS = dict.fromkeys((r"\forall", WORD + "forall", WORD + "forevery", WORD + "foreach"), r"\bigcap")
+_QUANTIFIERS |= {WORD + "forsome": r"\bigcup"}
 _LAW = re.compile(r"(?<![A-Za-z])P(?![a-z])|\\mathbb\{E\}")
 _FUNCTION_LETTERS = ("f", "g", "h", r"\ell")
 
@@ -60,13 +63,25 @@ def _has_range(conditions: PaperTerm, bound: frozenset[str]) -> bool:
     return False
 
 
+def _event(grammar: PaperGrammar, items: list[Item]) -> PaperTerm:
+    """One relation may be followed by its quantifier, as in X_t > 0 for some t ≤ n."""
+    (body, *ranges), marks = split(items, _QUANTIFIERS)
+    body = body[:-1] if body[-1:] == [","] else body
+    if len(ranges) == 1 and body and "," not in body and ":" not in items:
+        relation, where = grammar.any(body), grammar.listed(ranges[0])
+        letters = variables_in(where)
+        if relation.kind == "relation" and len(letters) == len(where.parts) == 1 and letters[0] in walk(relation):
+            return PaperTerm("operator", _QUANTIFIERS[marks[0]], (relation, where, NONE))
+    return grammar.any(items)
+
+
 def indicator(grammar: PaperGrammar, cursor: Cursor, is_sure: bool) -> PaperTerm | None:
     """What follows a sign for one. A sign that is not sure, such as a plain 1 or I, needs a relation after it."""
     under, over = cursor.scripts()
     bracket = cursor.bracket()
     if over is not None or (under is None and not bracket):
         return None
-    event = grammar.any(bracket.items if under is None and bracket else under or [])
+    event = _event(grammar, bracket.items if under is None and bracket else under or [])
     is_relation = event.kind in ("relation", "and", "or")
     is_size = under is not None and is_letter(event) and event.value in "dkmnpN"  # of a vector of ones
     if not is_relation and (not is_sure or is_size or (under is not None and bracket)):
@@ -83,8 +98,13 @@ def mean(grammar: PaperGrammar, cursor: Cursor, stem: str) -> PaperTerm | None:
     bracket, kind = cursor.bracket(), MEANS.get(stem, stem)
     where = NONE if under is None else grammar.listed(under)
     takes_function = kind == "P" and cursor.peek() in _FUNCTION_LETTERS
-    if over is not None and (kind == "P" or not bracket):
+    is_power = over is not None and all(each in (*"0123456789/", r"\frac") for each in over)  # else it may name a law
+    if over is not None and stem == "E" and not is_power:
+        return None
+    if over is not None and (kind == "P" or not bracket or not is_power):
         raise NotUnderstood
+    if stem == "E" and bracket and "," in split(bracket.items, (r"\mid",))[0][0]:
+        return None
     if not bracket and (stem in ("E", "P") and not takes_function or not cursor.starts_operand()):
         return None
     if not bracket:
@@ -96,7 +116,7 @@ def mean(grammar: PaperGrammar, cursor: Cursor, stem: str) -> PaperTerm | None:
         value = PaperTerm("mean", "M" if kind == "P" else kind, (body, where, NONE))
         return guessed(value, cursor.peek() in ("/", r"\cdot", r"\times") and kind != "P")
     (inside, *given), _ = split(bracket.items, (r"\mid",))
-    body = grammar.any(inside)
+    body = _event(grammar, inside) if kind == "P" else grammar.any(inside)
     if stem == "P" and bracket.opener == "(" and not is_event(body) and not _holds_function(body):
         return None
     if kind == "P" and not is_event(body) and (stem == "P" or _holds_function(body)) and bracket.opener != r"\{":

@@ -2,42 +2,80 @@
 
 from __future__ import annotations
 
+import re
+
 from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.notation import ellipses
 from boundcalc.syntax.document.notation.cursor import Cursor, NotUnderstood, split, unknown
 from boundcalc.syntax.document.notation.grammar import NONE, PaperGrammar, guessed
 from boundcalc.syntax.document.notation.groups import WORD, Group, Item
-from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, node, stems_in, variables_in
+from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, node, stems_in, variables_in, walk
 
 BINDERS = {each: each for each in signs.commands("lim limsup liminf")}
 BINDERS |= {WORD + each[1:]: each for each in BINDERS}
 BINDERS |= {mark + word: rf"\mathrm{{{word}}}" for word in ("argmin", "argmax") for mark in (WORD, "\\")}
 _EXTREMA = (r"\max", r"\min", r"\sup", r"\inf")
+_AFTER_INTEGRAL = (r"\cdot", r"\times", "/", r"\int")
 _MEASURES = (r"\mu", r"\nu", r"\pi", r"\rho", r"\lambda")
 
 
 def operator(grammar: PaperGrammar, cursor: Cursor, sign: str) -> PaperTerm:
     cursor.take()
     under, over = cursor.scripts()
-    if under is None and sign in _EXTREMA and (bracket := cursor.bracket()):
+    bracket = cursor.bracket()
+    if under is None and sign in _EXTREMA and bracket and split(bracket.items, (",", ";", ":", r"\mid", r"\dots"))[1]:
         value = _of_a_set(grammar, sign, bracket)
         cursor.take()
         return grammar.scripted(cursor, value)
-    if under is None and sign in (r"\sum", r"\prod") and over is None:  # its variable is the one index that follows
-        start, letters = cursor.at, stems_in(grammar.signed(cursor)) & {"i", "j"}
-        cursor.at, under = start, list(letters) if len(letters) == 1 else None
-    if under is None:
+    if under is None and (over is not None or sign not in (r"\sum", r"\prod", r"\sup", r"\inf")):
         raise NotUnderstood
+    first, is_unnamed = grammar.signed(cursor), under is None and sign in _EXTREMA
+    if under is None:
+        under = _unnamed_domain(first) if is_unnamed else [_running_index(first)]
+    elif over is not None and under in (["0"], ["1"]):
+        under = [_running_index(first), "=", *under]
     where, upper = (
         _range(grammar, under) if over is None else (grammar.listed(under, ":", r"\mid"), grammar.listed(over))
     )
     bound = {x.value for x in variables_in(where)}
-    body, is_stretched = _body(grammar, cursor, bound)
+    body, is_stretched = _body(grammar, cursor, bound, first)
+    body, outside = _within_reach(body, bound)
     last = body.parts[-1] if body.kind == "product" else body
-    is_disputed = (
-        sign == r"\prod" and bound.isdisjoint(stems_in(last)) or sign != r"\sum" and cursor.peek() in ("+", "-")
-    )
-    return guessed(PaperTerm("operator", sign, (body, where, upper)), is_stretched or is_disputed)
+    is_disputed = sign == r"\prod" and bound.isdisjoint(stems_in(last))
+    is_disputed |= sign != r"\sum" and (cursor.peek() in ("+", "-") or bool(outside))
+    term = guessed(PaperTerm("operator", sign, (body, where, upper)), is_stretched or is_disputed or is_unnamed)
+    return node("product", term, *outside) if outside else term
+
+
+def _running_index(body: PaperTerm) -> str:
+    """What runs where a sum does not say: the one index in its body."""
+    indices = stems_in(node("list", *(x for part in walk(body) if part.kind == "name" for x in part.parts)))
+    letters = stems_in(body) & {"i", "j"} or stems_in(body) & indices
+    if len(letters) != 1 or min(letters) not in ("i", "j", "k"):
+        raise NotUnderstood
+    return min(letters)
+
+
+def _unnamed_domain(body: PaperTerm) -> list[Item]:
+    """In sup f(x), the one argument runs over a set that is known by that letter alone."""
+    parts = list(walk(body))
+    places = (x for part in parts if part.kind in ("name", "call") for x in part.parts[part.kind == "call" :])
+    letters = stems_in(node("list", *places)) & stems_in(body)
+    if len(letters) != 1 or not re.fullmatch(r"\\?[a-z]+", x := min(letters)):
+        raise NotUnderstood
+    if any(part.kind in ("mean", "unknown") or (part.kind == "name" and part.parts) for part in parts):
+        raise NotUnderstood
+    return [x, r"\in", WORD + "dom-" + x.lstrip("\\")]
+
+
+def _within_reach(body: PaperTerm, bound: set[str]) -> tuple[PaperTerm, tuple[PaperTerm, ...]]:
+    """The body, and the factors after it. It ends before a later factor that binds the same letter anew."""
+    for at, factor in enumerate(body.parts if body.kind == "product" else ()):
+        inner = {x.value for part in walk(factor) if part.kind == "operator" for x in variables_in(part.parts[1])}
+        before, rest = node("product", *body.parts[:at]), node("product", *body.parts[at:])
+        if inner & bound and bound & stems_in(before) and bound.isdisjoint(stems_in(rest)):
+            return before if at > 1 else before.parts[0], rest.parts
+    return body, ()
 
 
 def binder(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
@@ -46,17 +84,22 @@ def binder(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
     if over is not None:
         raise NotUnderstood
     where = grammar.listed(under or [], ":", r"\mid")
-    body, is_stretched = _body(grammar, cursor, {x.value for x in variables_in(where)})
+    body, is_stretched = _body(grammar, cursor, {x.value for x in variables_in(where)}, grammar.signed(cursor))
     is_disputed = cursor.peek() in ("+", "-") or (is_stretched and "arg" not in sign)
     return guessed(PaperTerm("binder", sign, (body, where, NONE)), is_disputed)
 
 
-def _body(grammar: PaperGrammar, cursor: Cursor, bound: set[str]) -> tuple[PaperTerm, bool]:
-    """Also whether it has later terms. One in the variable can only be meant to stand under the sign."""
-    terms = [grammar.signed(cursor)]
+def _body(grammar: PaperGrammar, cursor: Cursor, bound: set[str], first: PaperTerm) -> tuple[PaperTerm, bool]:
+    """Also whether it has later terms. One in the variable can only be meant to stand under the sign.
+
+    Where w runs, w_t is taken for an entry of it, unless it has stood before the sign too.
+    """
+    terms, earlier = [first], node("list", *cursor.earlier)
+    families = {x.value for x in walk(earlier) if x.kind == "name" and x.parts} & stems_in(earlier)
+    families &= {x.value for x in walk(first) if is_letter(x)}
     while cursor.peek() in ("+", "-"):
-        start = cursor.at
-        if bound.isdisjoint(stems_in(term := grammar.signed(cursor))):
+        start, term = cursor.at, grammar.signed(cursor)
+        if bound.isdisjoint(stems_in(term) - (families - {x.value for x in walk(term) if is_letter(x)})):
             cursor.at = start
             break
         terms.append(term)
@@ -64,7 +107,15 @@ def _body(grammar: PaperGrammar, cursor: Cursor, bound: set[str]) -> tuple[Paper
 
 
 def _range(grammar: PaperGrammar, under: list[Item]) -> tuple[PaperTerm, PaperTerm]:
-    """The lists under and over the sign. `i = 1, …, n` and `i ∈ {1, …, n}` run from 1 to n."""
+    """The lists under and over the sign. `i = 1, …, n` and `i ∈ {1, …, n}` run from 1 to n.
+
+    `(x, y) ∈ A × B` is x ∈ A, y ∈ B.
+    """
+    if len(under) > 2 and isinstance(pair := under[0], Group) and pair.opener == "(" and under[1] == r"\in":
+        letters, sets = split(pair.items, (",",))[0], split(under[2:], (r"\times",))[0]
+        is_plain = not split(under[2:], (",", ":", r"\mid", r"\setminus", r"\backslash", r"\cup", r"\cap", "-"))[1]
+        if is_plain and len(letters) == len(sets) > 1:
+            return node("list", *(grammar.any([*x, r"\in", *y]) for x, y in zip(letters, sets, strict=True))), NONE
     for sign in "=", r"\in":
         (names, *values), _ = split(under, (sign,))
         if len(values) != 1 or ":" in under or not (items := values[0]):
@@ -106,10 +157,18 @@ def integral(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
     cursor.take()
     (under, over), items = cursor.scripts(), cursor.items
     marks = [at for at in range(cursor.at, len(items) - 1) if items[at] in ("d", WORD + "d", r"\d", r"\dd")]
-    for at in [at for at in marks if items[at] != "d"] or marks:
+    marks, passed = [at for at in marks if items[at] != "d"] or marks, 0
+    for at in marks:
         first, cursor.at = cursor.at, at + 1
-        if (stem := cursor.stem()) and cursor.ends_product():
-            if at == first or r"\int" in items[first:at] or (under is None and over is not None):
+        if (stem := cursor.stem()) and (
+            cursor.ends_product() or cursor.at in marks or cursor.peek() in _AFTER_INTEGRAL
+        ):
+            inner, passed = items[first:at].count(r"\int"), passed + 1
+            if passed <= inner and any(mark > at for mark in marks):  # this closes an inner integral
+                cursor.at = first
+                continue
+            if at == first or passed != inner + 1 or cursor.at in marks or (under is None and over is not None):
+                cursor.skip_term()
                 return unknown(items[start : cursor.at])
             x, body = PaperTerm("name", stem), grammar.any(items[first:at])
             if not stem.islower() or (stem in _MEASURES and stem not in stems_in(body)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from boundcalc.errors import BoundcalcError
@@ -18,8 +19,14 @@ _INFIX = signs.commands(
     r" \words@ forall $ Rightarrow implies iff Leftrightarrow rightsquigarrow"
 )
 _PREFIX = signs.commands("nabla partial det arg int iint oint dim bigotimes bigoplus Re Im #") | set(operators.BINDERS)
-_CHANGING = signs.commands("theta beta") | set("wxyzW")  # after Δ, these make one name: that of an increment
+_CHANGING = re.compile(r"(?:\\hat\{)?(?:\\theta|\\beta|[wxyzW])\}?")  # after Δ, these make the name of an increment
+_LEFT_OUT = re.compile(
+    r"\\mathrm\{(?:const(?:ant)?s?\.?|cs?te?|[hl]\.?o\.?t\.?|(?:high|low|small)(?:er)?-?order\w*|\w*terms\w*"
+    r"|negligible|small|something\w*|stuff)\}",
+    re.IGNORECASE,
+)
 _DIVISORS = signs.commands("sigma lambda eta delta epsilon varepsilon pi alpha beta gamma") | set("nmdkKLNTe")
+_STACKED = {r"\over": r"\frac", r"\choose": r"\binom"}
 _PARTS = ("I", "II", "III", "IV")  # in brackets, these name parts of a formula
 
 
@@ -95,16 +102,28 @@ class _Parser(PaperGrammar):
                 return node(kind, *map(self.any, pieces))
         sides, found = split(items, signs.RELATIONS)
         if found:
-            terms, found = ellipses.bridged(list(map(self.any, sides)), [signs.RELATIONS[each] for each in found])
+            terms = [self._side(side, sign) for side, sign in zip(sides, ["", *found], strict=True)]
+            terms, found = ellipses.bridged(terms, [signs.RELATIONS[each] for each in found])
             links = [PaperTerm("relation", s, (a, b)) for a, s, b in zip(terms, found, terms[1:], strict=False)]
             return links[0] if len(links) == 1 else node("and", *links)
+        halves, found = split(items, _STACKED)
+        if len(found) == 1 and all(halves):
+            return self.any([_STACKED[found[0]], *(Group("{", each, "}") for each in halves)])
         if not items or any(isinstance(each, str) and each in _INFIX for each in items):
             raise NotUnderstood
         cursor = Cursor(items, self.listed)
         return self._sum(cursor)
 
+    def _side(self, items: list[Item], sign: str) -> PaperTerm:
+        """After ∈, the square brackets of [n − 1] do not group."""
+        term, first = self.any(items), items[0] if len(items) == 1 else ""
+        is_square = isinstance(first, Group) and first.opener + first.closer == "[]"
+        is_range = is_square and sign in (r"\in", r"\notin") and term.kind not in ("bracket", "unknown")
+        return PaperTerm("bracket", "[]", (term,)) if is_range else term
+
     def _sum(self, cursor: Cursor) -> PaperTerm:
-        terms = [self.signed(cursor)]
+        terms = cursor.earlier
+        terms.append(self.signed(cursor))
         while cursor.peek() in ("+", "-"):
             terms.append(self.signed(cursor))
         if cursor.peek():
@@ -116,7 +135,7 @@ class _Parser(PaperGrammar):
                     if at == 0 or (term.kind == "negative") != (terms[at - 1].kind == "negative"):
                         raise NotUnderstood
                     terms[at] = DOTS
-            terms = ellipses.folded(r"\sum", terms)
+            terms = ellipses.series(terms) if terms[-1] == DOTS else ellipses.folded(r"\sum", terms)
         return guessed(terms[0] if len(terms) == 1 else node("sum", *terms), is_disputed)
 
     def signed(self, cursor: Cursor) -> PaperTerm:
@@ -228,9 +247,12 @@ class _Parser(PaperGrammar):
         if text in arrays.TRACES or text in arrays.DETERMINANTS:
             return arrays.of_a_matrix(self, cursor)
         stem = str(cursor.take()) if text in means.MEANS else cursor.stem()
-        if stem == r"\Delta" and stem not in self.numbers and cursor.peek() in _CHANGING:
-            stem = rf"{{\Delta {cursor.take()}}}"
         after = cursor.at
+        if stem == r"\Delta" and stem not in self.numbers and (changed := _CHANGING.fullmatch(cursor.stem())):
+            stem, after = rf"{{\Delta {changed[0]}}}", cursor.at
+        cursor.at = after
+        if _LEFT_OUT.fullmatch(stem):
+            raise BoundcalcError(f"the words {stem[8:-1]!r} may stand for another quantity each time")
         if stem in means.INDICATORS or stem in ("I", r"\mathrm{I}", r"\mathbf{I}") or (text == "1" and not stem):
             cursor.at += not stem
             if found := means.indicator(self, cursor, stem in means.INDICATORS):

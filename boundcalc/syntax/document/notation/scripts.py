@@ -6,8 +6,10 @@ from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.notation.cursor import Cursor, unknown
 from boundcalc.syntax.document.notation.grammar import PaperGrammar
 from boundcalc.syntax.document.notation.groups import Group, Item
-from boundcalc.syntax.document.terms import PaperTerm, node
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node
 
+_NORMS = {r"\mathrm{F}": "F", "op": r"\mathrm{op}"}
+_NORMS |= {rf"\ell{mark}{{{p}}}": p for mark in "_^" for p in ("1", "2", r"\infty")}
 ENTRYWISE = {r"\odot": "hadamard", r"\otimes": "tensor"}
 _RATES = signs.commands("alpha gamma delta eta kappa lambda rho") | set("cpqr")  # these may be raised to a power T
 
@@ -28,28 +30,37 @@ def scripted(grammar: PaperGrammar, cursor: Cursor, term: PaperTerm) -> PaperTer
             continue
         under, over = cursor.scripts()
         if under is not None and term.kind == "norm":
-            term = term._replace(value="".join(part.value for part in unknown(under).parts))
+            label = "".join(part.value for part in unknown(under).parts)
+            term = term._replace(value=_NORMS.get(label, label))
         elif over == ["+"] and under is None and _may_be_matrix(term):  # a pseudo-inverse
             term, over = node("unknown", *_bracketed(term), *unknown(["^", "+"]).parts), None
         elif under == ["+"] or (over == ["+"] and under is None):
-            term, over = (
-                PaperTerm("function", r"\max", (term, PaperTerm("number", "0"))),
-                None if under is None else over,
-            )
+            inside = term.parts[0] if term[:2] == ("bracket", "[]") and len(term.parts) == 1 else term
+            term, over = PaperTerm("function", r"\max", (inside, PaperTerm("number", "0"))), under and over
         elif under is not None and _is_no_entry(under, over, opener):
             written: list[Item] = ["_", Group("{", under, "}")]
             written += [] if over is None else ["^", Group("{", over, "}")]
             term, over = node("unknown", *_bracketed(term), *unknown(written).parts), None
         elif under is not None:
-            term = node("subscript", term, grammar.any(under))
+            term = _entry(grammar, cursor, term, under)
         if over is not None:
             term = raised(grammar, cursor, term, over)
     return term
 
 
+def _entry(grammar: PaperGrammar, cursor: Cursor, term: PaperTerm, under: list[Item]) -> PaperTerm:
+    """(AB)_{ij} has two indices, and the root of a vector is taken entry by entry."""
+    is_run = len(under) > 1 and all(each in tuple("ijkl") for each in under)
+    index = node("list", *cursor.indices(under)) if is_run else grammar.any(under)
+    is_root = term[:2] == ("function", r"\sqrt") and is_letter(term.parts[0]) and is_letter(index)
+    if is_root and (x := term.parts[0]).value.islower() and "^" not in x.value:
+        return term._replace(parts=(x._replace(parts=(index,)),))
+    return node("subscript", term, index)
+
+
 def _is_no_entry(under: list[Item], over: list[Item] | None, opener: str) -> bool:
-    """Whether it is an order statistic, as (u + v)_{(k)} is, or a difference between limits, as [F(x)]_0^2 is."""
-    if len(under) == 1 and isinstance(under[0], Group) and under[0].opener == "(":
+    """Whether it is a negative part, an order statistic (u + v)_{(k)}, or a difference between limits [F(x)]_0^2."""
+    if under == ["-"] or (len(under) == 1 and isinstance(under[0], Group) and under[0].opener == "("):
         return True
     is_index = all(each in ("i", "j", "k", ",") for each in under) and over in (["2"], [r"\top"])
     return over is not None and ((opener == "[" and not is_index) or (opener == "(" and under in (["0"], ["a"])))
@@ -65,6 +76,8 @@ def raised(grammar: PaperGrammar, cursor: Cursor, base: PaperTerm, over: list[It
         return node("transpose", base)
     if over == ["T"] and base.kind == "name" and "T" not in grammar.numbers and base.value not in _RATES:
         return node("transpose", base)
+    if over == ["-", r"\top"]:
+        return node("transpose", node("power", base, node("negative", PaperTerm("number", "1"))))
     if over[:1] in ([r"\odot"], [r"\otimes"], [r"\circ"]):
         if over[0] == r"\circ" or over[1:] not in (["2"], ["3"], ["4"]):
             return node("unknown", *_bracketed(base), PaperTerm("token", "^"), *unknown([Group("{", over, "}")]).parts)
