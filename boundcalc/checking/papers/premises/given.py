@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from boundcalc.checking.papers.premises.formulas import head_of, names_in
 from boundcalc.checking.papers.premises.hypotheses import has_definition, is_known
 from boundcalc.checking.papers.premises.knowledge import Knowledge
-from boundcalc.checking.papers.premises.wording import stance
+from boundcalc.checking.papers.premises.wording import stance, stipulation
 from boundcalc.checking.papers.premises.wording.prose import Clause
-from boundcalc.syntax.document.terms import PaperTerm, walk
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 
 STATED = ("statement", "assumption", "definition")  # the environments all of whose links are given
@@ -26,10 +26,16 @@ class Given:
     effect: Literal["defines", "holds", "concludes", "idle"]
 
 
+class LinkPlace(NamedTuple):
+    is_first: bool  # in its chain
+    follows_definition: bool  # the link before it, or the first link of the chain before its own
+
+
 def why_given(
-    known: Knowledge, clause: Clause, sign: str, sides: tuple[PaperTerm, PaperTerm], is_first: bool, role: str
+    known: Knowledge, clause: Clause, sign: str, sides: tuple[PaperTerm, PaperTerm], place: LinkPlace, role: str
 ) -> Given | None:
-    """`is_first` tells whether the link starts its chain, and `role` is that of the environment around it."""
+    """`role` is that of the environment around it."""
+    is_first = place.is_first
     if sign in (":=", "=:"):
         return Given("a definition", "defines")
     if role != "statement" and stance.is_condition(clause) and not clause.mode:
@@ -40,19 +46,58 @@ def why_given(
         return Given("a definition", "defines")
     if role in STATED:
         return Given("", "concludes" if role == "statement" and not clause.mode else "holds")
-    if stance.is_constraint(clause):
+    if stance.is_constraint(clause) or (is_first and stipulation.imposes(clause)):
         return Given("a constraint", "idle")
+    if sign == "=" and (given := _further_definition(known, clause, *sides, place)):
+        return given
     is_supposed = clause.mode in ("assume", "if") or stance.restates_assumption(clause)
     is_chosen = clause.mode in ("let", "define", "for") and clause.keyword not in ("write", "writing")
     is_direct = clause.before[-1:] == (clause.keyword,) and clause.keyword != "consider"
     is_direct |= bool(re.search(r"\b(?:such that|satisf\w+|with|defined by)$", clause.lead))
-    return Given("an assumption", "holds") if is_supposed or (is_first and is_chosen and is_direct) else None
+    is_supposed |= is_first and ((is_chosen and is_direct) or stipulation.supposes(clause))
+    return Given("an assumption", "holds") if is_supposed else None
+
+
+def _further_definition(
+    known: Knowledge, clause: Clause, left: PaperTerm, right: PaperTerm, place: LinkPlace
+) -> Given | None:
+    """A later rule of a procedure, a second name for one value, or the meaning of a notation such as F ∘ G."""
+    head = head_of(left)
+    is_free = head is None or not (has_definition(known, head) or family_of(head) in known.defined)
+    is_notation = _is_notation(left) and not _repeats(left, right)
+    is_said = stance.defines(clause) or (clause.mode == "where" and clause.before[-1:] in (("where",), ("and",)))
+    if place.follows_definition and _is_definable(left) and left.kind in ("name", "call"):
+        is_rule = stipulation.lists_a_procedure(clause)
+        if place.is_first and is_rule:
+            return Given("a definition", "defines" if is_free else "holds")
+        if not place.is_first and is_free and not _is_computed(known, left):
+            is_set = clause.mode in ("let", "define") and (left.kind == "name" or not stems_in(left.parts[-1]))
+            return Given("a definition", "holds") if is_rule or is_set else None
+    if re.match(r"\\\{.*(?::|\\mid)", latex(right)) and (is_notation or (left.kind == "name" and is_free)):
+        is_said = (is_said or stipulation.names_a_set(clause)) and (place.is_first or place.follows_definition)
+        return Given("a definition", "holds" if is_notation else "defines") if is_said else None
+    return Given("a definition", "holds") if is_said and is_notation and place.is_first else None
+
+
+def _is_notation(left: PaperTerm) -> bool:
+    """As V^⊥, F ∘ G or (fg)(x), which is no name, and nothing that arithmetic could work out."""
+    if left.kind == "guess":
+        return left.parts[0].kind == "name"
+    if left.kind == "power":
+        return left.parts[1].kind in ("relation", "unknown")
+    if left.kind == "product":
+        return len(left.parts) == 2 and (_is_notation(left.parts[0]) or left.parts[1][:2] == ("bracket", "()"))
+    return left.kind == "unknown" and not latex(left).startswith(r"\{")
 
 
 def _defines(known: Knowledge, clause: Clause, left: PaperTerm, right: PaperTerm, role: str) -> bool:
+    if _is_next_time(left, right):
+        return stance.names(clause) and role != "statement" and not has_definition(known, left.parts[0])
     if not _is_definable(left) or _repeats(left, right):
         return False
     head = head_of(left)
+    if head is not None and role != "proof" and stipulation.spells_out(clause) and not has_definition(known, head):
+        return role != "statement"
     if clause.keyword in ("write", "writing") and clause.mode:
         is_said = not re.search(r"\b(?:to|then|and|we can \w+) writ", clause.lead)
         is_said &= head is not None and not has_definition(known, head)
@@ -60,7 +105,12 @@ def _defines(known: Knowledge, clause: Clause, left: PaperTerm, right: PaperTerm
         is_said = head is not None and family_of(head) not in known.defined
     else:
         is_said = clause.mode in ("let", "define") or (clause.mode == "where" and clause.before[-1:] != ("with",))
-    if is_said or stance.defines(clause) or (role == "definition" and head is not None):
+    if (
+        is_said
+        or stance.defines(clause)
+        or stipulation.introduces(clause)
+        or (role == "definition" and head is not None)
+    ):
         return True
     heads = [head] if head is not None else names_in(left) if left.value == "()" else []
     if role != "statement" and left.kind == "call" and _is_computed(known, left):
@@ -97,6 +147,13 @@ def _is_computed(known: Knowledge, call: PaperTerm) -> bool:
     stem = name.value.partition(r"^{\prime")[0]
     is_value = all(each.kind == "number" for each in arguments) and has_definition(known, name)
     return is_value or (stem != name.value and stem in known.functions)
+
+
+def _is_next_time(left: PaperTerm, right: PaperTerm) -> bool:
+    """As in w(t + 1) = w(t) − g."""
+    time = left.parts[-1] if left.kind == "call" else left
+    is_later = time.kind == "sum" and is_letter(time.parts[0]) and time.parts[1:] == (PaperTerm("number", "1"),)
+    return is_later and left._replace(parts=(left.parts[0], time.parts[0])) in walk(right)
 
 
 def _repeats(left: PaperTerm, right: PaperTerm) -> bool:

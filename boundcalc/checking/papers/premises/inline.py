@@ -36,6 +36,7 @@ _RENEWS = re.compile(  # with @ for the name
 _CONSTANT = re.compile(r"^(?:\w+ ){0,3}(?:euler|base|napier)")
 _PART = re.compile(r"\b(?:(?:integer|integral|fractional) part|(?:greatest|largest|nearest) integer|floor)\b")
 _ELIDED = re.compile(r"\\[cl]?dots[bc]?(?:[<>]|\\[lg]e)")  # as in a_1 ≥ … ≥ a_n
+_BASE = re.compile(r"\blog(?:arithm)?s? (?:\w+ ){0,6}base ?(\d+|two)(?![^ .,])|\buse base ?(\d+|two) log")
 _ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm\b")
 
 
@@ -77,7 +78,7 @@ def take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sent
 
 
 def note_conventions(known: Knowledge, clause: Clause) -> None:
-    """What the paper says of its notation: that e or π is a name, that ‖·‖ is any norm, or the base of log."""
+    """What the paper says of its notation: that e or π is a name, or that ‖·‖ is any norm."""
     texts = [each.text for each in clause.formula.tokens if each.text != " "]
     is_named = texts[1:2] in ([], ["="], [":"], [r"\in"], ["<"], [">"], [r"\le"], [r"\ge"], [r"\sim"])
     if texts[:1] in (["e"], [r"\pi"]) and is_named and clause.mode and not _CONSTANT.search(clause.tail):
@@ -85,8 +86,13 @@ def note_conventions(known: Knowledge, clause: Clause) -> None:
     if re.fullmatch(r"(?:\\left)?\\(?:\||l?Vert)(?:\\,)?\\cdot(?:\\,)?(?:\\right)?\\(?:\||r?Vert)", "".join(texts)):
         words = " ".join((*clause.before[-4:], "$", *clause.after[:6]))
         known.has_any_norm = bool(_ANY_NORM.search(words)) and not re.search("euclid|hilbert|inner", words)
-    if re.search(r"\blog(?:arithm)?s? (?:\w+ ){0,5}base$", clause.lead) and "".join(texts).isdecimal():
-        known.base = ("_", "{", *texts, "}")
+
+
+def base_named(sentence: Sentence) -> tuple[str, ...]:
+    """The tokens of the subscript that it gives to every logarithm."""
+    shown = (x if isinstance(x, str) else "".join(token.text for token in x.tokens).strip() for x in sentence)
+    found = None if r"\log_" in (text := " ".join(shown)) else _BASE.search(text)
+    return ("_", "{", *(found[1] or found[2]).replace("two", "2"), "}") if found else ()
 
 
 def brackets_named(sentence: Sentence) -> set[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from boundcalc.checking.papers.premises import formulas, hypotheses
 from boundcalc.checking.papers.premises.citations import labels_of
 from boundcalc.checking.papers.premises.environments import Environments
-from boundcalc.checking.papers.premises.given import STATED, Given, why_given
+from boundcalc.checking.papers.premises.given import STATED, Given, LinkPlace, why_given
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.questions import Question, question_of
 from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
@@ -22,7 +22,7 @@ from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex,
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import used_as_matrices
 
-_CONSTRAINS = re.compile(r"subject to|s\W*t\W*")
+_CONSTRAINS = re.compile(r"subject to|such that|s\W*t\W*")
 _DRAWS = re.compile(r"(?:and )?(?:so|then|hence|thus|therefore|which)\b")
 
 
@@ -44,6 +44,7 @@ class DisplayContext:
     is_case: bool = False  # whether the qualifier is an "if" that was not read
     is_constraint: bool = False
     is_compound: bool = False  # whether its chains are joined by "or" or an arrow, so that none is asserted alone
+    definitions: list[bool] = field(default_factory=list)  # which links are, of the last chain that had any
     local: list[PaperStatement] = field(default_factory=list)
 
 
@@ -56,6 +57,7 @@ class LinkReader(Environments):
         self._assumed = Knowledge()
         self._marks: dict[tuple[str, int], str] = {}
         self._matrices: set[str] = set()
+        self._signs: set[str] = set()
         self._last_side: PaperTerm | str = ""
 
     def _display(self, context: DisplayContext) -> None:
@@ -170,7 +172,10 @@ class LinkReader(Environments):
         relation = PaperTerm("relation", "=" if sign.relation in (":=", "=:") else sign.relation, pair)
         self._matrices |= used_as_matrices(relation)
         is_start = at == 0 and bool(chain.sides[0]) and chain.after not in ("implies", "iff")
-        given = why_given(known, clause, sign.relation, pair, is_start, self._role)
+        follows_definition = any(context.definitions[-1:] if at else context.definitions[:1])
+        follows_definition &= bool(at) or (is_start and not _DRAWS.match(chain.after))
+        given = why_given(known, clause, sign.relation, pair, LinkPlace(is_start, follows_definition), self._role)
+        context.definitions[at:] = [given is not None and given.cause == "a definition"]
         if context.is_constraint and self._role != "statement":
             given = Given("a constraint", "idle")
         elif mark == "given" and not (given and given.effect == "defines"):

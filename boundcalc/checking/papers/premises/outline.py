@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from boundcalc.checking.papers.premises import cases, directives, formulas, inline
+from boundcalc.checking.papers.premises import cases, directives, formulas, inline, properties
 from boundcalc.checking.papers.premises.citations import cited_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.links import DisplayContext, LinkReader
@@ -36,7 +36,6 @@ _STARTS_PROOF = re.compile(
     r"^proof(?:$| :| of\b| sketch)|\b(?:to|we(?: \w+){0,2}|let us(?: now)?) prove (?:this|it|(?:the )?(?:\w+ )?"
     r"(?:theorem|lemma|proposition|corollary))\b"
 )
-_BASE = re.compile(r"\blog(?:arithm)?s (?:are|will be) (?:\w+ ){0,4}base ?(2|two|10)\b|\buse base ?(2|two|10) log")
 _SUPPOSING = {"let", "suppose", "fix", "assume", "for", "if", "write", "set", "put", "define"}
 
 
@@ -105,9 +104,9 @@ class PaperOutline(LinkReader):
                 self._directive(passage)
             else:
                 self._sentence(passage, passages[at + 1 : at + 2])
-        matrices = frozenset(self._matrices)
+        matrices, signs = frozenset(self._matrices), frozenset(self._signs)
         for question in self.questions.values():
-            question.traits.matrices = matrices
+            question.traits.matrices, question.traits.signs = matrices, signs
 
     def _directive(self, directive: Directive) -> None:
         self.known.spellings = self._assumed.spellings
@@ -154,8 +153,7 @@ class PaperOutline(LinkReader):
         known, is_statement, words = self.known, self._role == "statement", prose.words_of(sentence)
         self._brackets |= inline.brackets_named(sentence)
         known.functions |= self._brackets
-        if base := _BASE.search(words):
-            known.base = ("_", "{", *(base[1] or base[2]).replace("two", "2"), "}")
+        known.base = inline.base_named(sentence) or known.base
         if start := _STARTS_PROOF.search(words):
             title = words[start.start() :].split()[:7]
             self._bar_statement([each[1:] for each in title if each[0] == "@"], title)
@@ -329,6 +327,7 @@ class PaperOutline(LinkReader):
         relations = [] if term is None else list(formulas.relations_in(term))
         if term is not None:
             self._matrices |= used_as_matrices(term)
+            self._signs |= properties.signs_named(term, clause)
             if MATRIX_WORDS.search(prose.words_of(sentence)):
                 sides = (side for relation in relations for side in relation.parts)
                 self._matrices.update(*map(capitals_in, (term, *formulas.names_in(term), *sides)))

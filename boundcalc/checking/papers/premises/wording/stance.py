@@ -49,14 +49,14 @@ _CLOSED = re.compile(
     r"(?:$|\$\$|(?:and|we|it|by|since|because)\b|in the \w+ (?:step|line|inequality)"
     r"|[,;:](?! (?:if|when\w*|for|provided|unless|with|as long|or|on)\b))"
 )
-_CONCLUDES = (
+CONCLUDES = (
     r"hence|therefore|(?:thus|so)(?! far| that we can)|gives?|yields?|obtain\w*|get|finds?"
     r"|follows (?:that|from)|impl(?:ies|ying)|conclude"
     r"|becomes|rearrang\w+|simplif(?:ies|ying)|plug\w*|substitut\w+"
     r"|(?:we|one) (?:\w+ )?(?:ha(?:ve|s)(?! an? )|sees?|knows?)"
 )
-_DERIVES = (
-    rf"{_CONCLUDES}|(?<!we )(?<!can )then|since|because|satisf\w+|rewrit\w+|show\w*|comput\w+|equals?|equivalent\w*"
+DERIVES = (
+    rf"{CONCLUDES}|(?<!we )(?<!can )then|since|because|satisf\w+|rewrit\w+|show\w*|comput\w+|equals?|equivalent\w*"
     r"|(?<!given )(?<!defined )by|using|appl\w+|can be|observe|note|notice|indeed|solution|minimi[sz]er"
     r"|optimal|express\w*|expand\w*"
 )
@@ -92,11 +92,11 @@ _SETTLED = r"holds?|true|valid|trivial\w*|clear|obvious|immediate"
 _RESTATED = re.compile(r"\b(?:assume|suppose)\b((?:(?! which | and the )[^,;:])*)(?: ,)? (?:ie|that is)(?: ,)?$")
 
 
-def _has(pattern: str, text: str) -> bool:
+def has_word(pattern: str, text: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})\b", text))
 
 
-def _own(clause: Clause) -> str:
+def own_words(clause: Clause) -> str:
     """The words since the display before."""
     return clause.lead.rpartition("$$")[2].strip()
 
@@ -107,13 +107,18 @@ def is_goal(clause: Clause) -> bool:
     near = lead.rpartition("$")[2]
     if re.search(rf"{_WITNESS} \$ such that$", lead) and DENIALS.isdisjoint(lead.split()):
         near = ""
-    return _has(_WISH, lead) or _has(_NEAR_WISH, near) or is_alternative(clause)
+    return has_word(_WISH, lead) or has_word(_NEAR_WISH, near) or is_alternative(clause)
 
 
 def appeals(clause: Clause, remarks: Iterable[str], following: str) -> list[str]:
     """The properties that are named as a display's reason, or the words that make it an equation to be solved."""
-    looks_back = _has(r"steps?|lines?|(?:in)?equalit(?:y|ies)|here", following)
-    texts = (_own(clause), clause.tail.partition("$$")[0], following * looks_back, *(f"by {each}" for each in remarks))
+    looks_back = has_word(r"steps?|lines?|(?:in)?equalit(?:y|ies)|here", following)
+    texts = (
+        own_words(clause),
+        clause.tail.partition("$$")[0],
+        following * looks_back,
+        *(f"by {each}" for each in remarks),
+    )
     return [word for text in texts for pattern in _APPEALS for word in re.findall(pattern, text)]
 
 
@@ -145,13 +150,13 @@ def is_named(clause: Clause) -> bool:
 
 def is_about_a_result(clause: Clause) -> bool:
     """Whether a range tells where something holds, as in "(1) is trivial for n = 1", and so ends with its sentence."""
-    is_settled = "$" not in clause.tail and _has(f"{_SETTLED}|easy|done|nothing to", clause.tail)
-    return is_settled or _has(_SETTLED, clause.lead.rpartition(",")[2])
+    is_settled = "$" not in clause.tail and has_word(f"{_SETTLED}|easy|done|nothing to", clause.tail)
+    return is_settled or has_word(_SETTLED, clause.lead.rpartition(",")[2])
 
 
 def applies_a_result(clause: Clause) -> bool:
     """As in "applying the lemma with x = y", which says nothing of x after this step."""
-    return _has(r"appl\w+|invok\w+", _own(clause))
+    return has_word(r"appl\w+|invok\w+", own_words(clause))
 
 
 def is_parameter(clause: Clause) -> bool:
@@ -160,7 +165,7 @@ def is_parameter(clause: Clause) -> bool:
 
 def has_own_event(clause: Clause) -> bool:
     """Whether a probability follows its range, so that each value may have an event of its own."""
-    return _has("probability|wp|whp", clause.tail.partition("$$")[0]) and not clause.is_trailing
+    return has_word("probability|wp|whp", clause.tail.partition("$$")[0]) and not clause.is_trailing
 
 
 def is_supposed_on_event(clause: Clause) -> bool:
@@ -177,7 +182,7 @@ def is_solved(clause: Clause, left: PaperTerm) -> bool:
     is_property = re.search(
         r"\b(?:such that|so that|satisf\w+|solves?|of|to|by|where|ie(?: ,)?|for which)$", clause.lead
     )
-    return bool(is_for_subject and is_property) or _has(
+    return bool(is_for_subject and is_property) or has_word(
         r"(?:solv(?:es?|ing)|(?:solution|root) (?:of|to))$", clause.lead
     )
 
@@ -194,7 +199,7 @@ def is_instance(clause: Clause) -> bool:
 
 
 def is_base_case(clause: Clause) -> bool:
-    return _has("base case|base step|basis of the induction", clause.lead)
+    return has_word("base case|base step|basis of the induction", clause.lead)
 
 
 def points_back(clause: Clause) -> bool:
@@ -208,7 +213,7 @@ def is_conclusion(clause: Clause) -> bool:
 
 def is_example(clause: Clause) -> bool:
     words = "for example|for instance|as an example|to illustrate|eg|examples? (?:is|include)|in this paragraph"
-    return _has(words, clause.lead)
+    return has_word(words, clause.lead)
 
 
 def may_choose(clause: Clause) -> bool:
@@ -234,46 +239,46 @@ def is_witness(clause: Clause) -> bool:
 
 def concludes(clause: Clause) -> bool:
     """Whether it is drawn from what came before."""
-    return _has(_CONCLUDES, _own(clause)) and not _has("by definition", _own(clause))
+    return has_word(CONCLUDES, own_words(clause)) and not has_word("by definition", own_words(clause))
 
 
 def derives(clause: Clause) -> bool:
     """Whether there is any sign that it is a step."""
-    return _has(_DERIVES, _own(clause))
+    return has_word(DERIVES, own_words(clause))
 
 
 def defines(clause: Clause) -> bool:
     """Whether a verb of defining governs it, however far back."""
-    words = _own(clause)
+    words = re.sub(r" which (?:can|will)\b[a-z ]*(?= :$)", "", own_words(clause))
     found = list(_DEFINING.finditer(words))
     rest = re.sub(r"\b(?:by|as)(?: follows)?(?: :)?$", "", words[found[-1].end() :]) if found else ""
     is_open = "$" not in rest or bool(re.search(r"(?:as|by|:|\bie(?: ,)?)$", words))  # else it has had its object
-    is_open &= not _has(rf"{_DERIVES}|we|one|it|(?<!\$ )and|and(?! \$)", rest)
+    is_open &= not has_word(rf"{DERIVES}|we|one|it|(?<!\$ )and|and(?! \$)", rest)
     return bool(found) and is_open and DENIALS.isdisjoint(words.split())
 
 
 def names(clause: Clause) -> bool:
     """Whether it is presented as what a thing is, as in "the Gaussian kernel is", with no sign of a derivation."""
-    words = _own(clause)
-    return bool(_NAMING.search(words)) and not _has(_DERIVES, words) and not _has(_WISH, words)
+    words = own_words(clause)
+    return bool(_NAMING.search(words)) and not has_word(DERIVES, words) and not has_word(_WISH, words)
 
 
 def recalls(clause: Clause) -> bool:
-    return bool(re.search(r"\b(?:recall(?: that)?|by definition)(?: [,:])?$", _own(clause)))
+    return bool(re.search(r"\b(?:recall(?: that)?|by definition)(?: [,:])?$", own_words(clause)))
 
 
 def points_to_definition(clause: Clause) -> bool:
-    return _has("by definition|given by$", _own(clause))
+    return has_word("by definition|given by$", own_words(clause))
 
 
 def iterates(clause: Clause) -> bool:
     """Whether it is the step of an iteration, and so holds at every time."""
-    return bool(_ITERATING.search(_own(clause)))
+    return bool(_ITERATING.search(own_words(clause)))
 
 
 def is_condition(clause: Clause) -> bool:
     """Whether it is what a defined term asks for, as in "we call f smooth if"."""
-    return bool(_CONDITION.search(_own(clause)))
+    return bool(_CONDITION.search(own_words(clause)))
 
 
 def is_constraint(clause: Clause) -> bool:
@@ -282,5 +287,5 @@ def is_constraint(clause: Clause) -> bool:
 
 def restates_assumption(clause: Clause) -> bool:
     """As in "we assume that f is smooth, that is"."""
-    found = _RESTATED.search(_own(clause))
-    return found is not None and not _has(f"{_CONCLUDES}|then", found[1]) and not is_goal(clause)
+    found = _RESTATED.search(own_words(clause))
+    return found is not None and not has_word(f"{CONCLUDES}|then", found[1]) and not is_goal(clause)
