@@ -56,7 +56,9 @@ class LinkSetting:
         facts = [(fact, self._expanded(fact.term, formulas)) for fact in question.facts if fact.role != "formula"]
         terms = [part for fact, term in facts if term.kind != "property" for part in (term, *fact.conditions)]
         variables = [x for fact, term in facts for x in _quantified(fact, term)]
-        self.translator = translator = Translator(Kinds(claim, terms, variables, question.traits))
+        defined = [fact.term for fact in question.facts if fact.role == "formula" and fact.term.parts[0].kind == "name"]
+        written = [question.claim, *(each for each in defined if each.parts[0].value in stems_in(question.claim))]
+        self.translator = translator = Translator(Kinds(claim, terms, variables, question.traits, written))
         self.term, text = claim, translator.statement(claim)
         self.is_loose, self.is_guess, self.has_unknown = (
             translator.is_loose,

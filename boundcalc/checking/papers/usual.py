@@ -10,10 +10,12 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.expressions.declared.statements import is_scalar
 from boundcalc.expressions.declared.terms import DeclaredTerm
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.terms import PaperTerm, is_letter
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex
+from boundcalc.syntax.document.translation.kinds import Kinds, family_of
 
 COUNTS = frozenset("nmdNMKT")
 _POSITIVE = signs.commands("sigma epsilon varepsilon lambda eta gamma tau rho kappa") | set("BCLRcprt")
+_POSITIVE_SEQUENCES = signs.commands("eta gamma kappa") | set("Cc")
 
 
 def has_stated_range(name: PaperTerm, facts: Iterable[PaperStatement]) -> bool:
@@ -46,6 +48,15 @@ def usual_range(name: PaperTerm, x: sp.Symbol) -> list[tuple[sp.Basic, str]]:
         return [(x > 0, "0 < {} < 1"), (x < 1, "0 < {} < 1")]
     is_positive = is_letter(name) and name.value in _POSITIVE or (name.value in ("C", "c") and name.kind == "name")
     return [(x > 0, "{} > 0")] * is_positive
+
+
+def for_every_term(name: PaperTerm, facts: Iterable[PaperStatement], kinds: Kinds) -> str:
+    """LaTeX for the usual sign of step sizes, Lipschitz constants and bounds with an index; or nothing."""
+    is_usual = name.value in _POSITIVE_SEQUENCES and kinds.shape(name) == "scalar" and not kinds.is_drawn(name.value)
+    sides = (side for fact in facts if fact.is_hypothesis and fact.term.kind == "relation" for side in fact.term.parts)
+    is_stated = any(side.kind == "name" and family_of(side) == family_of(name) for side in sides)
+    written = name._replace(parts=tuple(PaperTerm("name", x) for x in "ijkl"[: len(name.parts)]))
+    return rf"\text{{every }} {latex(written)} > 0" if is_usual and not is_stated else ""
 
 
 def for_a_value(need: sp.Basic) -> Iterator[tuple[sp.Expr, bool]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from boundcalc.checking.papers.premises.hypotheses import of_members
@@ -69,7 +70,8 @@ def _bearing_on(
 ) -> tuple[list[PaperStatement], bool]:
     """The results that are cited or share most with the claim, and the hypotheses on their names.
 
-    The latest come first among equals. Also says whether these are all the hypotheses connected with the claim.
+    A chain counts as one result, and the latest come first among equals.
+    Also says whether these are all the hypotheses connected with the claim.
     """
     stems, pieces = stems_in(claim), _pieces(claim)
     reached = stems.union(
@@ -77,7 +79,8 @@ def _bearing_on(
     )
     results = [fact for fact in facts if not fact.is_hypothesis]
     chosen = [fact for fact in results if fact in cited][-MOST_RESULTS // 2 :]
-    while len(chosen) < MOST_RESULTS:
+    chains = {fact: chain for chain in chains_in(results) for fact in chain}
+    for _ in range(MOST_RESULTS - len(chosen)):
         scored = [
             (len(_pieces(fact.term) & pieces) * 2 + len(fact.stems & reached) / (1 + len(fact.stems)), at)
             for at, fact in enumerate(results)
@@ -86,8 +89,9 @@ def _bearing_on(
         ]
         if not scored:
             break
-        chosen.append(results[max(scored)[1]])
-        pieces |= set(chosen[-1].term.parts)
+        chain = chains[results[max(scored)[1]]]
+        chosen += [fact for fact in chain if fact not in chosen]
+        pieces |= {chain[0].term.parts[0], chain[-1].term.parts[-1]}
     near: list[PaperStatement] = []
     for start in stems, stems.union(*(fact.stems for fact in chosen)):
         reached = start
@@ -100,6 +104,24 @@ def _bearing_on(
             is_complete = len(near) <= MOST_HYPOTHESES
     kept = {*chosen, *near[:MOST_HYPOTHESES]}
     return [fact for fact in facts if fact in kept], is_complete
+
+
+def chains_in(facts: Sequence[PaperStatement]) -> list[list[PaperStatement]]:
+    """Runs of relations of one direction, in which each link starts from the side at which the one before it ends."""
+    chains: list[list[PaperStatement]] = []
+    for fact in facts:
+        before = chains[-1] if chains else []
+        if before and fact.role == "link" and _continues(before, fact):
+            before.append(fact)
+        else:
+            chains.append([fact])
+    return chains
+
+
+def _continues(chain: list[PaperStatement], fact: PaperStatement) -> bool:
+    signs = {each.term.value for each in (*chain, fact)}
+    is_one_way = signs <= {"=", "<", "<="} or signs <= {"=", ">", ">="}
+    return is_one_way and chain[-1].term.parts[1] == fact.term.parts[0] and chain[0].role != "formula"
 
 
 def worth_trying(question: Question) -> list[PaperStatement]:

@@ -23,7 +23,15 @@ from boundcalc.checking.time_limit import within
 from boundcalc.errors import BoundcalcError
 from boundcalc.expressions.assumptions import Assumptions
 from boundcalc.expressions.binders import BINDERS
-from boundcalc.expressions.declared.statements import KINDS, Declaration, Implication, Member, OnEvent, is_scalar
+from boundcalc.expressions.declared.statements import (
+    KINDS,
+    Declaration,
+    ForAll,
+    Implication,
+    Member,
+    OnEvent,
+    is_scalar,
+)
 from boundcalc.expressions.declared.terms import DeclaredTerm
 from boundcalc.expressions.printing.formats import to_text
 from boundcalc.expressions.reading import Reading
@@ -82,7 +90,7 @@ class NarrowProver:
     def domain(self, reading: Reading) -> tuple[frozenset[sp.Basic], list[sp.Basic]] | None:
         """The premises by which the link has a value, and what else it needs for one; or nothing, if that is false."""
         uses, wanting = frozenset[sp.Basic](), []
-        for need in dict.fromkeys(each.condition for each in reading.domain):
+        for need in dict.fromkeys(_without_idle_quantifiers(each.condition) for each in reading.domain):
             with suppress(*FAILURES):
                 if found := self._learned(need, with_laws=False):
                     uses |= found.uses
@@ -249,6 +257,14 @@ class NarrowProver:
 
         detail = " ".join(filter(None, notes))
         return Verdict("proved", claim, method, detail=detail, grounds=Grounds(grounds, lambda: uses))
+
+
+def _without_idle_quantifiers(need: sp.Basic) -> sp.Basic:
+    while isinstance(need, ForAll) and not need.args[2].has(need.args[0]) and need.args[1] is not sp.false:
+        if need.args[1].free_symbols & need.args[2].free_symbols:
+            break
+        need = need.args[2]
+    return need
 
 
 def _is_finite(statement: sp.Basic) -> bool:

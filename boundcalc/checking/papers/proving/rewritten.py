@@ -8,16 +8,17 @@ from dataclasses import replace
 
 import sympy as sp
 
+from boundcalc.checking.papers import usual
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.questions import Question
 from boundcalc.checking.papers.proving.narrowing import NarrowProver
-from boundcalc.checking.papers.proving.signs import UNSIGNED, PlainSign, SignTable
+from boundcalc.checking.papers.proving.signs import POSITIVE, UNSIGNED, PlainSign, SignTable, sign_of_every_term
 from boundcalc.checking.papers.proving.translated import GLANCE, LinkProof, TranslatedProver, credited, has_dual_norm
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.checking.papers.rewriting.descent import Descent, Subgoal
 from boundcalc.checking.papers.rewriting.domain import one_sided_conditions
 from boundcalc.checking.papers.rewriting.forms.operators import CONVERGES
-from boundcalc.checking.papers.rewriting.laws.site import Rewritten
+from boundcalc.checking.papers.rewriting.laws.site import Rewritten, because
 from boundcalc.checking.papers.rewriting.proving import Rewriter
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.checking.papers.settings import LinkSetting
@@ -80,13 +81,23 @@ class RewritingProver:
         return found
 
     def _rewritten(self, goal: Subgoal, signs: SignTable, with_facts: bool = True) -> Rewritten | None:
-        def sign_of(name: PaperTerm) -> PlainSign:
+        def sign_of(name: PaperTerm, around: Enclosing) -> PlainSign:
             x = self._symbols.get(name)
-            is_fixed = x is not None and not goal.around.moves(name.value, self._kinds)
-            return signs.of(x) if is_fixed else PlainSign(UNSIGNED)
+            is_fixed = x is not None and not any(around.moves(stem, self._kinds) for stem in stems_in(name))
+            found = signs.of(x) if is_fixed else PlainSign(UNSIGNED)
+            return found if found.level or not name.parts else self._sign_of_family(name, around)
 
         facts = self._facts_within(goal.around) if with_facts else _of_ranges(goal.around)
         return Rewriter(facts, self._kinds, sign_of, goal.around, self._is_euclidean).proof(goal.relation)
+
+    def _sign_of_family(self, name: PaperTerm, around: Enclosing) -> PlainSign:
+        """What is stated of every term of a sequence, or else is usual for it."""
+        facts = [fact for fact in self._facts if name.value in fact.stems]
+        for fact in (each for each in facts if around.admits(each, self._kinds.traits)):
+            if level := sign_of_every_term(name, fact):
+                return PlainSign(level, frozenset({fact}))
+        text = usual.for_every_term(name, facts, self._kinds) if not around.moves(name.value, self._kinds) else ""
+        return PlainSign(POSITIVE, frozenset({because(presumed=[text])})) if text else PlainSign(UNSIGNED)
 
     def _facts_within(self, around: Enclosing) -> list[PaperStatement]:
         return [*(fact for fact in self._facts if around.admits(fact, self._kinds.traits)), *_of_ranges(around)]

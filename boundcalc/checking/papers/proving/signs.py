@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
+from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.expressions.declared.statements import ForAll
 from boundcalc.expressions.declared.terms import Apply, DeclaredTerm, Indicator, Mean, Norm, Probability, Variance
+from boundcalc.syntax.document.terms import PaperTerm
+from boundcalc.syntax.document.translation.kinds import family_of
 
 UNSIGNED, NONNEGATIVE, POSITIVE = range(3)
 ORDERS = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
@@ -17,7 +20,7 @@ _PASSES = 3
 
 class PlainSign(NamedTuple):
     level: int
-    uses: frozenset[sp.Basic] = frozenset()
+    uses: frozenset[Any] = frozenset()
 
 
 class SignTable:
@@ -87,6 +90,17 @@ class SignTable:
         """Its sign as a fact, with the facts that give it; or nothing."""
         level, uses = self.of(quantity)
         return {(sp.Gt if level == POSITIVE else sp.Ge)(quantity, 0, evaluate=False): uses} if level else {}
+
+
+def sign_of_every_term(name: PaperTerm, fact: PaperStatement) -> int:
+    """The sign that a statement such as "aᵢ > 0 for all i" gives to each term of this name's sequence."""
+    if fact.term.value not in ("<", "<=", ">", ">=") or fact.conditions or fact.on_event or fact.span:
+        return UNSIGNED
+    small, large = fact.term.parts[:: 1 if "<" in fact.term.value else -1]
+    is_every = large.kind == "name" and len(set(large.parts) & set(fact.variables)) == len(large.parts)
+    if not is_every or family_of(large) != family_of(name) or small.kind != "number":
+        return UNSIGNED
+    return POSITIVE if "=" not in fact.term.value or float(small.value) else NONNEGATIVE
 
 
 def _nonnegative_function(fact: sp.Basic) -> sp.Basic | None:

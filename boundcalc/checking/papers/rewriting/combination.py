@@ -27,7 +27,7 @@ _MOST_USED, _MOST_TRIED, _MOST_ADDED = 4, 40, 3
 
 
 class KnownGap(NamedTuple):
-    """A polynomial that is 0 if the sign is "=", and else a number that is not negative."""
+    """A polynomial that is 0 if the sign is "=", and else a number that is at least 0 or above it."""
 
     polynomial: Polynomial
     sign: str
@@ -41,35 +41,37 @@ def combination(ring: ElementaryRing, goal: Polynomial, sign: str, known: Sequen
     usable = [gap for gap in known if gap.sign == "=" or (sign != "=" and shape_of(gap.polynomial) == "scalar")]
     tried: set[Polynomial] = set()
 
-    def is_settled(rest: Polynomial) -> bool:
+    def is_settled(rest: Polynomial, sign: str) -> bool:
         return not rest if sign == "=" else ring.sign(rest) >= (POSITIVE if sign == ">" else NONNEGATIVE)
 
-    def search(rest: Polynomial, left: Sequence[KnownGap], depth: int) -> list[KnownGap] | None:
-        if is_settled(rest) or (not depth and is_settled(without_denominators(ring, rest, sign != "="))):
+    def search(rest: Polynomial, sign: str, left: Sequence[KnownGap], depth: int) -> list[KnownGap] | None:
+        if is_settled(rest, sign) or (not depth and is_settled(without_denominators(ring, rest, sign != "="), sign)):
             return []
         if depth == _MOST_USED or rest in tried or len(tried) > _MOST_TRIED:
             return None
         tried.add(rest)
         hard = [term for term in rest if sign == "=" or not ring.sign(frozenset({term}))]
         options = [
-            (difference(rest, multiple), gap)
+            (difference(rest, multiple), gap, ">=" if is_positive and sign == ">" else sign)
             for term in sorted(hard, key=lambda term: (-len(spelled(term[0])), spelled(term[0])))[:2]
             for gap in left
-            for multiple in _multiples(ring, gap, *term)
+            for multiple, is_positive in _multiples(ring, gap, *term)
         ]
-        for smaller, gap in sorted(options, key=lambda option: len(option[0])):
+        for smaller, gap, wanted in sorted(options, key=lambda option: len(option[0])):
             if len(smaller) <= len(rest) + _MOST_ADDED:
-                found = search(smaller, [each for each in left if each is not gap], depth + 1)
+                found = search(smaller, wanted, [each for each in left if each is not gap], depth + 1)
                 if found is not None:
                     return [gap, *found]
         return None
 
-    found = search(goal, usable, 0)
+    found = search(goal, sign, usable, 0)
     return [] if found is None and sign == "=" and not ring.without_outer_inverses(goal) else found
 
 
-def _multiples(ring: ElementaryRing, gap: KnownGap, target: Closed, coefficient: Ratio) -> Iterator[Polynomial]:
-    """Each multiple of the gap that has this term."""
+def _multiples(
+    ring: ElementaryRing, gap: KnownGap, target: Closed, coefficient: Ratio
+) -> Iterator[tuple[Polynomial, bool]]:
+    """Each multiple of the gap that has this term, and whether it is above 0."""
     for term, own in sorted(gap.polynomial, key=lambda each: spelled(each[0])):
         divisor = min(term, key=spelled)
         for variant in (each for each in target if each.ranges == divisor.ranges and divisor != WordMonomial()):
@@ -79,11 +81,13 @@ def _multiples(ring: ElementaryRing, gap: KnownGap, target: Closed, coefficient:
             }:
                 continue
             factor = WordMonomial(powers=powers)
-            if gap.sign != "=" and not ring.sign_of_term(factor, Fraction(coefficient, own)):
+            level = ring.sign_of_term(factor, Fraction(coefficient, own)) if gap.sign != "=" else NONNEGATIVE
+            if not level:
                 continue
             for before, after in _around(divisor.word, variant.word, shape_of(gap.polynomial) == "scalar"):
                 left = of_monomial(factor._replace(word=before), Fraction(coefficient, own))
-                yield ring.product(left, gap.polynomial, of_monomial(WordMonomial(word=after)))
+                multiple = ring.product(left, gap.polynomial, of_monomial(WordMonomial(word=after)))
+                yield multiple, gap.sign == ">" and level == POSITIVE
 
 
 def _divides(ring: ElementaryRing, divisor: WordMonomial, multiple: WordMonomial) -> bool:

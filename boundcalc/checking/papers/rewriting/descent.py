@@ -15,8 +15,8 @@ from boundcalc.checking.papers.rewriting.gathering import gathered
 from boundcalc.checking.papers.rewriting.laws.events import for_inclusion
 from boundcalc.checking.papers.rewriting.laws.norms import runs_forward
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, is_labelled_bracket, parts_with_scopes
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted
-from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
+from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits, has_drawn_norm
 
 _ZERO, _ONE = PaperTerm("number", "0"), PaperTerm("number", "1")
 _MONOTONE = {"operator": (r"\sum", r"\sup", r"\inf", r"\max", r"\min"), "mean": ("E", "M")}
@@ -69,10 +69,26 @@ class Descent:
             is_monotone = sign == "=" or self._is_monotone(pair[0], places, around)
             if places and scopes.keys() >= set(places) and self._is_of_its_parts(small) and is_monotone:
                 yield [compared(pair[0].parts[at], pair[1].parts[at], scopes[at]) for at in places]
+        if sign == "<=":
+            yield from ([each] for each in self._at_each_point(small, large, around))
         for pair in gathered(small, large):
             equations = (PaperTerm("relation", "=", each) for each in zip((small, large), pair, strict=True))
             if all(self._is_plain(Subgoal(each, around)) for each in equations):
                 yield [compared(*pair)]
+
+    def _at_each_point(self, small: PaperTerm, large: PaperTerm, around: Enclosing) -> Iterator[Subgoal]:
+        """A supremum, or a mean, is at most a bound that does not vary and that holds at each of its points."""
+        for side, other, extrema in (small, large, (r"\sup", r"\max")), (large, small, (r"\inf", r"\min")):
+            if side[:2] == ("mean", "E") or (side.kind == "operator" and side.value in extrema):
+                inside, body = around.within(side), side.parts[0]
+                own = Enclosing().within(side)
+                is_fixed = not any(own.moves(stem, self._kinds) for stem in stems_in(other))
+                is_fixed &= not hidden_in(other, own.moving, self._kinds.traits)
+                is_fixed &= not any(part.kind in ("unknown", "mean") or has_drawn_norm(part) for part in walk(other))
+                if is_fixed and self._kinds.shape(body) == "scalar":
+                    yield Subgoal(
+                        PaperTerm("relation", "<=", (body, other) if side is small else (other, body)), inside
+                    )
 
     def _is_of_its_parts(self, term: PaperTerm) -> bool:
         """Whether their normal forms fix its value. Identities of two sizes have one such form, but not one trace."""

@@ -53,23 +53,16 @@ class Equation:
 
     def applied(self, term: PaperTerm, traits: NameTraits, holds: Holds) -> PaperTerm:
         """With the value in place of each outermost part that the pattern fits."""
-        return self.within(term, Enclosing(), Kinds(term, [], [], traits), holds) if self._may_fit(term) else term
+        return self.within(term, Enclosing(), Kinds(term, [], [], traits), holds) if self.may_fit(term) else term
 
     def within(self, term: PaperTerm, around: Enclosing, kinds: Kinds, holds: Holds) -> PaperTerm:
         """The same, for a term that stands under these operators."""
 
         def visit(part: PaperTerm, around: Enclosing, is_quantity: bool = True) -> PaperTerm:
-            if not self._may_fit(part):
+            if not self.may_fit(part):
                 return part
-            values = matched(self.pattern, part, self.fact.variables) if is_quantity else None
-            if values is not None and around.admits(self.fact, kinds.traits):
-                at_values = Instantiation(self.fact, values, term, around, kinds)
-                with suppress(LookupError):
-                    is_same = at_values.of(self.pattern) == substituted(self.pattern, values)
-                    is_valid = is_same and at_values.is_faithful() and self._is_whole(values, around)
-                    if is_valid and (not self.is_conditional or at_values.meets_conditions(holds)):
-                        value = at_values.of(self.value)
-                        return node("sum", value) if around.is_under_derivative else value  # and so is no call
+            if is_quantity and (value := self.at(part, term, around, kinds, holds)) is not None:
+                return node("sum", value) if around.is_under_derivative else value  # and so is no call
             scopes, is_labelled = parts_with_scopes(part, around), is_labelled_bracket(part)
             inner = {at: visit(part.parts[at], scope, not is_labelled) for at, scope in scopes}
             if part.kind in _OF_ANY_SIZE and any(_has_no_size(each, kinds) for each in inner.values()):
@@ -78,7 +71,19 @@ class Equation:
 
         return visit(term, around)
 
-    def _may_fit(self, term: PaperTerm) -> bool:
+    def at(self, part: PaperTerm, link: PaperTerm, around: Enclosing, kinds: Kinds, holds: Holds) -> PaperTerm | None:
+        """The value for this part of a link, if the pattern fits it as a whole."""
+        values = matched(self.pattern, part, self.fact.variables)
+        if values is not None and around.admits(self.fact, kinds.traits):
+            at_values = Instantiation(self.fact, values, link, around, kinds)
+            with suppress(LookupError):
+                is_same = at_values.of(self.pattern) == substituted(self.pattern, values)
+                is_valid = is_same and at_values.is_faithful() and self._is_whole(values, around)
+                if is_valid and (not self.is_conditional or at_values.meets_conditions(holds)):
+                    return at_values.of(self.value)
+        return None
+
+    def may_fit(self, term: PaperTerm) -> bool:
         return stems_in(self.pattern).difference(x.value for x in self.fact.variables) <= _all_stems(term)
 
     def _is_whole(self, values: Values, around: Enclosing) -> bool:

@@ -15,7 +15,9 @@ from typing import Any
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.proving.signs import PlainSign
+from boundcalc.checking.papers.rewriting.bounding import bounds_in, by_bounds
 from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
+from boundcalc.checking.papers.rewriting.consequences import consequences
 from boundcalc.checking.papers.rewriting.equations import equations_in, instances
 from boundcalc.checking.papers.rewriting.forms.monomials import Word
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
@@ -24,12 +26,13 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, To
 from boundcalc.checking.papers.rewriting.laws.applying import by_identities, laws_on
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, walk
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds
 from boundcalc.syntax.document.translation.translator import is_order
 
 SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_FORMS, _MOST_COMBINED, _LARGEST = 24, 4, 500  # forms of a link; those tried with premises; the nodes of one
+_SHORT = 25  # the nodes of a fact that may meet a condition
 _INTERVALS = ("[]", "[)", "(]", "()")
 FAILURES = (TooLarge, ZeroDivisionError, RecursionError)
 
@@ -44,7 +47,7 @@ class Rewriter:
         self,
         facts: Sequence[PaperStatement],
         kinds: Kinds,
-        sign_of: Callable[[PaperTerm], PlainSign],
+        sign_of: Callable[[PaperTerm, Enclosing], PlainSign],
         around: Enclosing,
         is_euclidean: bool,
     ) -> None:
@@ -53,17 +56,22 @@ class Rewriter:
         self._facts = [f for f in facts if f.term.kind == "relation" and f.term.value in SIGNS]
         self._kinds, self._sign_of, self._around, self._is_euclidean = kinds, sign_of, around, is_euclidean
         self._site = LawSite(kinds, around, is_euclidean, facts, self.holds)
+        self._derived: dict[Hashable, Rewritten] = {}
+        self._met: dict[tuple[PaperTerm, Enclosing], bool] = {}
         self._conditions: set[Hashable] = set()  # the reasons why the conditions of facts hold
 
     def normal_forms(self) -> NormalForms:
-        forms = NormalForms(self._kinds, self._sign_of, self._is_euclidean)
+        forms = self._plain_forms(self._around)
         forms.ring.rules = self._rules
         return forms
+
+    def _plain_forms(self, around: Enclosing) -> NormalForms:
+        return NormalForms(self._kinds, lambda name: self._sign_of(name, around), self._is_euclidean)
 
     @cached_property
     def _rules(self) -> dict[Word, tuple[Polynomial, Hashable]]:
         """One for each word that is stated to be something shorter, as UᵀU is."""
-        forms = NormalForms(self._kinds, self._sign_of, self._is_euclidean)
+        forms = self._plain_forms(self._around)
         rules: dict[Word, tuple[Polynomial, Hashable]] = {}
         for fact in self._stated.values():
             has_matrix = fact.term.value == "=" and self._kinds.shape(fact.term.parts[0]) != "scalar"
@@ -78,6 +86,12 @@ class Rewriter:
         return rules
 
     def holds(self, condition: PaperTerm, around: Enclosing) -> bool:
+        if (key := (condition, around)) not in self._met:
+            self._met[key] = False  # so that no fact serves to meet its own condition
+            self._met[key] = self._holds(condition, around)
+        return self._met[key]
+
+    def _holds(self, condition: PaperTerm, around: Enclosing) -> bool:
         if condition in around.ranges:
             return True
         if (fact := self._stated.get(condition)) is not None and around.admits(fact, self._kinds.traits):
@@ -92,26 +106,34 @@ class Rewriter:
             return all(self.holds(PaperTerm("relation", *each), around) for each in zip(signs, sides, strict=True))
         if condition.kind != "relation" or SIGNS.get(condition.value, "=") == "=":
             return False
-        forms = NormalForms(
-            self._kinds,
-            lambda x: PlainSign(0) if around.moves(x.value, self._kinds) else self._sign_of(x),
-            self._is_euclidean,
-        )
+        forms = self._plain_forms(around)
         with suppress(*FAILURES):
             ranges = (each for each in around.ranges if each.kind == "relation" and each.value in SIGNS)
             known = [KnownGap(forms.gap(each), SIGNS[each.value], None) for each in ranges]
-            if combination(forms.ring, forms.gap(condition), SIGNS[condition.value], known) is not None:
-                self._conditions |= {_grounds(forms)}
+            gap, sign = forms.gap(condition), SIGNS[condition.value]
+            if (needed := combination(forms.ring, gap, sign, known)) is None:
+                needed = combination(forms.ring, gap, sign, [*known, *self._bearing_on(condition, around, forms)])
+            if needed is not None:
+                self._conditions |= {_grounds(forms), *(each.reason for each in needed if each.reason)}
                 return True
         return False
+
+    def _bearing_on(self, condition: PaperTerm, around: Enclosing, forms: NormalForms) -> Iterator[KnownGap]:
+        """The short facts on its own names."""
+        for fact in self._facts:
+            is_short = fact.stems and fact.stems <= stems_in(condition) and _size(fact.term) < _SHORT
+            if is_short and around.admits(fact, self._kinds.traits):
+                for each in instances(fact, condition, around, self._kinds, self.holds):
+                    yield from _known(fact, each, forms)
 
     def proof(self, claim: PaperTerm) -> Rewritten | None:
         if claim.value not in SIGNS or is_order(claim):
             return None
         hypotheses = [fact for fact in self._facts if fact.is_hypothesis]
         with suppress(*FAILURES):
-            forms = self.normal_forms()
-            for facts in dict.fromkeys(map(tuple, ([], hypotheses, self._facts))):
+            forms, derived = self.normal_forms(), consequences(self._facts, claim, self._kinds.traits)
+            self._derived |= derived.items()
+            for facts in dict.fromkeys(map(tuple, ([], hypotheses, [*self._facts, *derived]))):
                 if found := self._from(claim, facts, forms):
                     return found
         return None
@@ -128,11 +150,7 @@ class Rewriter:
                 (fact, each) for fact in facts for each in instances(fact, form, self._around, self._kinds, self.holds)
             ]
             laws = [each for each in laws_on(form, self._site) if sign != "=" or each[1].value == "="]
-            known = [
-                KnownGap(forms.gap(each), SIGNS[each.value], (why, each))
-                for why, each in (*relations, *laws)
-                if _is_finite(each)
-            ]
+            known = [gap for why, each in (*relations, *laws) for gap in _known((why, each), each, forms)]
             if needed := combination(forms.ring, forms.gap(form), sign, known):
                 return self._confirmed(form, [gap.reason for gap in needed], used)
         return None
@@ -141,19 +159,19 @@ class Rewriter:
         self, claim: PaperTerm, facts: Sequence[PaperStatement], forms: NormalForms
     ) -> Iterator[tuple[PaperTerm, frozenset[Hashable]]]:
         """The claim with equations put in, each with the facts that it took."""
-        equations, seen = list(equations_in(facts)), {claim}
+        equations, bounds, seen = list(equations_in(facts)), list(bounds_in(facts)), {claim}
         pending: list[tuple[int, int, PaperTerm, frozenset[Hashable]]] = [(0, 0, claim, frozenset())]
         yield claim, frozenset()
         while pending:
             *_, form, used = heapq.heappop(pending)
             stated = ((each.fact, each.within(form, self._around, self._kinds, self.holds)) for each in equations)
-            for reason, new in chain(by_identities(form, self._site), stated):
-                if new not in seen and sum(1 for _ in walk(new)) < _LARGEST and _is_finite(new):
+            for reason, new in chain(by_identities(form, self._site), stated, by_bounds(form, bounds, self._site)):
+                if new not in seen and _size(new) < _LARGEST and (known := _known(reason, new, forms)):
                     seen.add(new)
                     yield new, used | {reason}
                     if len(seen) > _MOST_FORMS:
                         return
-                    heapq.heappush(pending, (len(forms.gap(new)), len(seen), new, used | {reason}))
+                    heapq.heappush(pending, (len(known[0].polynomial), len(seen), new, used | {reason}))
 
     def _confirmed(self, form: PaperTerm, premises: list[Any], used: frozenset[Hashable]) -> Rewritten | None:
         """It is done again with only what it needed, so that nothing else is listed."""
@@ -162,7 +180,9 @@ class Rewriter:
         if combination(forms.ring, forms.gap(form), SIGNS[form.value], known) is None:
             return None
         reasons = used | {why for why, _ in premises}
-        has_conditions = any(not isinstance(each, PaperStatement) or each.conditions for each in reasons)
+        is_plain = all(isinstance(x, PaperStatement) and not x.conditions and x.term.value == "=" for x in used)
+        has_conditions = not is_plain or any(not isinstance(x, PaperStatement) or x.conditions for x, _ in premises)
+        reasons = frozenset(self._derived.get(each, each) for each in reasons)
         return _flattened(Rewritten(reasons | (self._conditions if has_conditions else set())) + _grounds(forms))
 
 
@@ -179,6 +199,18 @@ def _flattened(found: Rewritten) -> Rewritten:
         else:
             result += Rewritten(frozenset({each}))
     return result
+
+
+def _known(reason: Hashable, relation: PaperTerm, forms: NormalForms) -> list[KnownGap]:
+    """Nothing, if it cannot be multiplied out."""
+    with suppress(ZeroDivisionError):
+        if _is_finite(relation):
+            return [KnownGap(forms.gap(relation), SIGNS[relation.value], reason)]
+    return []
+
+
+def _size(term: PaperTerm) -> int:
+    return sum(1 for _ in walk(term))
 
 
 def _is_finite(relation: PaperTerm) -> bool:

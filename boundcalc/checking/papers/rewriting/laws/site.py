@@ -50,7 +50,7 @@ class LawSite:
     around: Enclosing
     is_euclidean: bool
     _facts: Sequence[PaperStatement]
-    _holds: Holds
+    holds: Holds
 
     def facts(self) -> Iterator[PaperStatement]:
         """The relations and properties that hold here. Their own conditions are for the law to meet."""
@@ -58,7 +58,7 @@ class LawSite:
 
     def is_met(self, condition: PaperTerm) -> bool:
         """Whether it is known here. What shows it is credited to the proof."""
-        return self._holds(condition, self.around)
+        return self.holds(condition, self.around)
 
     def at(self, around: Enclosing) -> LawSite:
         return replace(self, around=around)
