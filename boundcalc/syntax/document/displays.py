@@ -22,9 +22,11 @@ _DROPPED = {r"\label": 1, r"\tag": 1, r"\intertext": 1, r"\shortintertext": 1, r
 _DROPPED |= dict.fromkeys((r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\displaybreak", r"\allowdisplaybreaks"), 0)
 _DROPPED |= {r"\phantom": 1, r"\hphantom": 1, r"\vphantom": 1}
 _QUALIFIES = re.compile(r"\W*(?:for|if|when|whenever|where|with|since|as|because|by|provided|given|using|s\W*t|such)\b")
-_PHRASE = re.compile(
-    r"\W*(?:and|or|so|then|thus|hence|iff|i\.e|a\.s|w\.p|otherwise|but|vs|while|implies|m(?:in|ax)imi[sz]e)\b|.*\w\W+\w"
+_CONNECTS = re.compile(
+    r"\W*(?:and|or|so|then|thus|hence|iff|i\.e|a\.s|w\.p|otherwise|but|vs|while|implies|m(?:in|ax)imi[sz]e)\b"
 )
+_PART = re.compile(r"[A-D]|[A-Z]_\d|\\(?:text|mathrm)(?:[Tt]erm(?:\d|[A-D]|I+)|I{1,3}|IV)")
+_PHRASE = re.compile(_CONNECTS.pattern + r"|.*\w\W+\w")
 
 
 @dataclass(frozen=True)
@@ -135,10 +137,12 @@ def _braces(tokens: Sequence[TexToken]) -> Iterator[tuple[list[str], list[str]]]
 
 
 def named_parts(tokens: Sequence[TexToken]) -> Iterator[tuple[list[str], list[str]]]:
-    """The name and the content of each brace that is marked `=: A` or `(I)`."""
+    """The name and the content of each brace that is marked `=: A`, `(I)` or with a bare capital such as `T_1`."""
     for label, content in _braces(tokens):
         relation, after = signs.relation_at(label, signs.first_shown(label, 0))
-        if relation in (":=", "=:") or part_named(label):
+        is_name = _PART.fullmatch("".join(each for each in label if not signs.is_blank(each) and each not in "{}"))
+        is_counted = any(each.endswith(("dots", "dotsb", "dotsc")) or each in ",." for each in content)
+        if relation in (":=", "=:") or part_named(label) or (is_name and not is_counted):
             yield label[after if relation else 0 :], content
 
 
@@ -224,7 +228,7 @@ class _Splitter:
                 at, has_content, self.depth = end, False, 0
                 continue
             is_script = text in signs.TEXTS and joined(texts[:at]).rstrip().endswith(("_", "^"))
-            is_outer = self.depth <= 0 and not is_script
+            is_outer = self.depth <= 0 and not is_script and not self._is_quantity(texts, at)
             if is_outer and (is_display or chain.signs) and self._is_remark(texts, at, has_content):
                 self.remarks.append(_remark(tokens[at:]))
                 return
@@ -252,6 +256,19 @@ class _Splitter:
             aligned = texts.index("&", first) if "&" in texts[first:] else len(texts)
             return texts[first] == "-" and bool(signs.relation_at(texts, signs.first_shown(texts, aligned))[0])
         return bool(chain.signs) and _has_relation(texts)
+
+    def _is_quantity(self, texts: list[str], at: int) -> bool:
+        """Whether words start here that are a side or an operand, as in "training error ≤ a + sampling error"."""
+        words = _words_at(texts, at).strip() if texts[at] in signs.TEXTS else ""
+        is_part = bool(part_named(words))
+        if not is_part and (not words[:1].isalpha() or _QUALIFIES.match(words) or _CONNECTS.match(words)):
+            return False
+        side = [each.text for each in self.chains[-1].sides[-1] if not signs.is_blank(each.text)]
+        if side:
+            return side[-1] in ("+", "-", r"\times")
+        ahead = signs.first_shown(texts, argument_at(texts, at + 1)[2])
+        is_last = bool(self.chains[-1].signs) and texts[ahead : ahead + 1] in ([], ["."], [","], ["+"])
+        return is_last or bool(signs.relation_at(texts, ahead)[0]) or (is_part and texts[ahead : ahead + 1] == ["+"])
 
     def _is_remark(self, texts: list[str], at: int, has_content: bool) -> bool:
         """Whether the rest of the row is one."""

@@ -39,6 +39,8 @@ RELATIONS |= {
         " preccurlyeq lessapprox gtrapprox sim to rightarrow longrightarrow leftarrow gets mapsto notin perp"
     )
 }
+EQUAL_IN_LAW = r"\overset{d}{=}"
+RELATIONS[EQUAL_IN_LAW] = EQUAL_IN_LAW
 # These say what something is, or what becomes of it. They part the sides of a chain, but are no links.
 NOT_LINKS = commands("sim to rightarrow longrightarrow leftarrow gets mapsto notin perp") | {"in"}
 LATEX = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "<~": r"\lesssim", ">~": r"\gtrsim", "≍": r"\asymp", "in": r"\in"}
@@ -92,7 +94,7 @@ def relation_at(texts: Sequence[str], at: int) -> tuple[str, int]:
     if (text, after) in (("=", ":"), ("<", "="), (">", "=")):
         return text + after, following + 1
     if text == r"\not" and after in RELATIONS:
-        return "!=" if after == "=" else text + after, following + 1
+        return {"=": "!=", r"\in": r"\notin"}.get(after, text + after), following + 1
     if text == r"\equiv" and "mod" not in "".join(texts[at:]):
         return "=", at + 1
     if text in RELATIONS:
@@ -111,5 +113,5 @@ def relation_at(texts: Sequence[str], at: int) -> tuple[str, int]:
     if not relation or first_shown(inside, last) < len(inside):
         return "", at
     if relation == "=" and "(" not in note and "ref" not in note:
-        relation = ":=" if _DEFINING.search(note) else r"\overset{d}{=}" if _IN_LAW.search(note) else relation
+        relation = ":=" if _DEFINING.search(note) else EQUAL_IN_LAW if _IN_LAW.search(note) else relation
     return relation, rest

@@ -1,11 +1,13 @@
 """How the formulas of a paper are parsed. Each is held against a plainer way to write it, or against its tree."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.displays import layout_of, named_parts
+from boundcalc.syntax.document.factors import factors_in_paper
 from boundcalc.syntax.document.notation.parser import parse
 from boundcalc.syntax.document.notation.sets import set_builder
 from boundcalc.syntax.document.passages import formula_of
@@ -113,6 +115,8 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"f(x_1, \dots, x_n)", "call(f, x_{1}, ?, x_{n})"),
         (r"\hat\mu_{s+1:n}", r"\hat{\mu}_{s + 1:n}"),
         (r"\Delta\theta + \Delta n", r"sum({\Delta \theta}, product(\Delta, n))"),
+        (r"\sum_i^n a_i", r"guess(\sum(a_{i}, (=(i, 1)), (n)))"),
+        (r"a \overset{d}{=} -a", r"\overset{d}{=}(a, negative(a))"),
         (r"E(S, T)", "call(E, S, T)"),
         (r"s \in [n - 1]", "in(s, [](sum(n, negative(1))))"),
         (r"\sup f(x)", r"guess(\sup(call(f, x), (in(x, \mathrm{dom-x})), ()))"),
@@ -192,6 +196,8 @@ def test_a_name_that_also_stands_alone(text, kind):
         (r"\argmin_{x \in S} (x - y)^2", "S y"),
         (r"\int_A x y \, dx", "A y"),
         (r"x_{s:t}", "x s t"),
+        (r"\exists k \in A, \exists s < t \le n : x_{k,s} > x_{k,t}", "A n x"),
+        (r"\forall k \in A, \forall l \in B, x_{k,l} > 0", "A B x"),
         (r"\int_0^t t \, dt", "t"),
         (r"\frac{d}{dt} f(t)", "f t"),
         (r"\sup_{\|x - c\| \le 1} f(x)", "c f x"),
@@ -231,6 +237,20 @@ def test_a_stack_under_a_sign_is_no_row():
     assert parse([each.text for each in chain.sides[1]]) == read(r"\sum_{j=1, j \ne i}^n b_j")
 
 
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        (r"\text{test error} \le a + \text{sampling error}.", [r"\mathrm{testerror}", r"a + \mathrm{samplingerror}"]),
+        (r"\text{(a)} + \text{(b)} \le c", [r"\mathrm{(a)} + \mathrm{(b)}", "c"]),
+        (r"a &\le b \\ \text{by convexity} &\le c", ["a", "b"]),
+        (r"a \le b \quad \text{triangle inequality}", ["a", "b"]),
+    ],
+)
+def test_words_as_a_quantity(text, sides):
+    chain = layout_of(replace(formula_of(text), is_display=True)).chains[0]
+    assert [parse([each.text for each in side]) for side in chain.sides[:2]] == list(map(read, sides))
+
+
 def test_set_builder_notation():
     text = r"\{x \mapsto w^\top x \mid \|w\|_2 \le B, w \in A\}"
     assert set_builder(read(text)) == (read(r"x \mapsto w^\top x"), (read(r"\|w\|_2 \le B"), read(r"w \in A")))
@@ -242,3 +262,19 @@ def test_braces_name_parts():
     text = r"\underbrace{a+b}_{=: A} + \underbrace{c}_{\le 1} + \overbrace{d}^{\text{(II)}} + \underbrace{e}_{= B}"
     found = [tuple(map(parse, pair)) for pair in named_parts(formula_of(text).tokens)]
     assert found == [(read("A"), read("a+b")), (read("(II)"), read("d"))]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [(r"\underbrace{a + b}_{T_1}", 1), (r"\underbrace{a + \dots + a}_{N_1}", 0), (r"\underbrace{a}_{N}", 0)],
+)
+def test_a_bare_capital_names_a_part_unless_it_may_count(text, count):
+    assert len(list(named_parts(formula_of(text).tokens))) == count
+
+
+@pytest.mark.parametrize(
+    ("other", "found"),
+    [(r"X(a - b)", {"X"}), (r"X (X^T X)^{-1}", {"X"}), ("X(t)", set()), ("X_1(t)", set()), ("X(s + 1, t)", set())],
+)
+def test_a_transposed_capital_is_a_factor_unless_it_has_arguments(other, found):
+    assert factors_in_paper([(formula_of(r"X^\top X + A^T"), formula_of(other))]) == found

@@ -16,7 +16,7 @@ _GREEK |= signs.commands("varGamma varDelta varTheta varLambda varPi varSigma va
 _ACCENTS = signs.commands(
     "hat bar tilde dot ddot check breve mathring vec underline mathbf mathcal mathbb mathscr mathfrak"
 )
-_MARKS = signs.commands("* prime dagger circ sharp perp")
+_MARKS = signs.commands("* prime dagger circ sharp")
 _LABELS = {each: rf"\{word}" for word in ("min", "max") for each in (word, rf"\mathrm{{{word}}}")}
 _LABELS |= {"KL": r"\mathrm{KL}", "TV": r"\mathrm{TV}", "0-1": r"\mathrm{0-1}"}
 _LATEX = {

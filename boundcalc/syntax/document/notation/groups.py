@@ -47,6 +47,7 @@ _SPELLINGS = {letter: "\\" + name for letter, name in GREEK.items()} | signs.tab
 )
 _DERIVATIVES = signs.table({r"\partial": "diffp pdv", r"\dd": "dv"})  # of the packages diffcoeff and physics
 _TABULAR = re.compile(r"\\begin\{\w*(?:matrix|array|cases)")
+_UPRIGHT_WORD, _LABEL = re.compile(r"[A-Za-z0-9][-A-Za-z0-9.]*"), re.compile(r"\((?:[A-Za-z]|[IV]{2,3}|[iv]{2,3})\)")
 _BARE_WORD = re.compile(  # a function's name that is set in italics
     r"(?:Var|Cov|diag|rank|sign|sgn|det|exp|log|max|min|KL|[Tt]r(?=(?:\\left)?\([A-Z]))"
     r"(?= ?(?:\\left|\\[bB]igg?l?)?[(\[])"
@@ -151,7 +152,8 @@ def _shown(texts: list[str]) -> Iterator[tuple[str, str]]:
             start, end, rest = argument_at(texts, first + (texts[at : at + 1] == ["*"]))
             inside = texts[start:end]
             word = "".join(each for each in inside if not signs.is_blank(each))
-            if text in _UPRIGHT and re.fullmatch(r"[A-Za-z0-9][-A-Za-z0-9.]*", word):
+            is_script = at > 1 and texts[at - 2] in ("^", "_") or texts[max(at - 3, 0) : at - 1] == ["^", "{"]
+            if text in _UPRIGHT and (_UPRIGHT_WORD.fullmatch(word) or (_LABEL.fullmatch(word) and not is_script)):
                 yield word if len(word) == 1 and word in "eT" else WORD + word, ""
                 at = rest
                 continue
@@ -230,8 +232,6 @@ def _rewritten(texts: list[str], at: int, is_case: bool) -> tuple[list[str], int
     words = "".join(inside)
     if words in ("s.t.", "suchthat"):
         return [":"], rest
-    if re.fullmatch(r"\(I[IV]*\)", words):
-        return inside, rest
     if is_case and words.strip(",.") in ("else", "o.w", "o/w", "otherwise"):
         return [OTHERWISE], rest
     if is_case and (found := re.fullmatch(r"(?:if|for|when)(\$[^$]+\$[,.]?)?", words)):

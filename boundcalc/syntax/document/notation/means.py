@@ -49,8 +49,10 @@ def with_ranges_unread(term: PaperTerm, bound: frozenset[str] = frozenset()) -> 
 
 
 def _is_qualified(event: PaperTerm) -> bool:
-    marks = (x for part in walk(event) if part.kind == "unknown" for x in part.parts)
-    return any(x.value in _QUALIFIERS for x in marks) or any(_QUALIFYING_WORD.fullmatch(x.value) for x in walk(event))
+    if _QUALIFYING_WORD.fullmatch(event.value):
+        return True
+    is_marked = event.kind == "unknown" and any(x.value in _QUALIFIERS for x in event.parts)
+    return is_marked or (event.kind != "name" and any(map(_is_qualified, event.parts)))
 
 
 def _has_range(conditions: PaperTerm, bound: frozenset[str]) -> bool:

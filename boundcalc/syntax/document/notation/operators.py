@@ -34,6 +34,8 @@ def operator(grammar: PaperGrammar, cursor: Cursor, sign: str) -> PaperTerm:
         under = _unnamed_domain(first) if is_unnamed else [_running_index(first)]
     elif over is not None and under in (["0"], ["1"]):
         under = [_running_index(first), "=", *under]
+    elif over is not None and len(under) == 1 and under[0] in tuple("ijkt") and sign in (r"\sum", r"\prod"):
+        under, is_unnamed = [*under, "=", "1"], True
     where, upper = (
         _range(grammar, under) if over is None else (grammar.listed(under, ":", r"\mid"), grammar.listed(over))
     )

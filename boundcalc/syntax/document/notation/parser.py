@@ -22,7 +22,7 @@ _PREFIX = signs.commands("nabla partial det arg int iint oint dim bigotimes bigo
 _CHANGING = re.compile(r"(?:\\hat\{)?(?:\\theta|\\beta|[wxyzW])\}?")  # after Δ, these make the name of an increment
 _LEFT_OUT = re.compile(
     r"\\mathrm\{(?:const(?:ant)?s?\.?|cs?te?|[hl]\.?o\.?t\.?|(?:high|low|small)(?:er)?-?order\w*|\w*terms\w*"
-    r"|negligible|small|something\w*|stuff)\}",
+    r"|\w+erbound|negligible|small|something\w*|stuff)\}",
     re.IGNORECASE,
 )
 _DIVISORS = signs.commands("sigma lambda eta delta epsilon varepsilon pi alpha beta gamma") | set("nmdkKLNTe")
@@ -88,11 +88,7 @@ class _Parser(PaperGrammar):
 
     def _any(self, items: Sequence[Item]) -> PaperTerm:
         if items and items[0] in (r"\exists", r"\forall"):
-            (where, *body), _ = split(items[1:], (":",) if ":" in items else (",",))
-            if len(body) != 1:
-                raise NotUnderstood
-            sign = r"\bigcup" if items[0] == r"\exists" else r"\bigcap"
-            return PaperTerm("operator", sign, (self.any(body[0]), self.listed(where), NONE))
+            return self._quantified(items)
         if "," in items:
             return self.listed(items)
         has_relations = sum(isinstance(each, str) and each in signs.RELATIONS for each in items) > 1
@@ -113,6 +109,22 @@ class _Parser(PaperGrammar):
             raise NotUnderstood
         cursor = Cursor(items, self.listed)
         return self._sum(cursor)
+
+    def _quantified(self, items: Sequence[Item]) -> PaperTerm:
+        """The range ends at the next quantifier, else at a colon or a comma. That of ∃ s < t ≤ n binds both letters."""
+        end = next((at for at in range(2, len(items)) if items[at] in (r"\exists", r"\forall")), 0)
+        if end and ":" not in items[: end - 1]:
+            where, body = list(items[1 : end - (items[end - 1] in (",", ":"))]), [list(items[end:])]
+        else:
+            (where, *body), _ = split(items[1:], (":",) if ":" in items else (",",))
+        ranges = self.listed(where)
+        if len(body) != 1 or (end and "," in where):  # that comma may end the range
+            raise NotUnderstood
+        is_chain = [each.kind for each in ranges.parts] == ["and"]
+        if is_chain and where[0] in tuple("ijklst") and where[1] in ("<", r"\le"):
+            ranges = node("list", self.any(where[:1]), *ranges.parts)
+        sign = r"\bigcup" if items[0] == r"\exists" else r"\bigcap"
+        return PaperTerm("operator", sign, (self.any(body[0]), ranges, NONE))
 
     def _side(self, items: list[Item], sign: str) -> PaperTerm:
         """After ∈, the square brackets of [n − 1] do not group."""

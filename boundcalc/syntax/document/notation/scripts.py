@@ -78,8 +78,8 @@ def raised(grammar: PaperGrammar, cursor: Cursor, base: PaperTerm, over: list[It
         return node("transpose", base)
     if over == ["-", r"\top"]:
         return node("transpose", node("power", base, node("negative", PaperTerm("number", "1"))))
-    if over[:1] in ([r"\odot"], [r"\otimes"], [r"\circ"]):
-        if over[0] == r"\circ" or over[1:] not in (["2"], ["3"], ["4"]):
+    if over[:1] in ([r"\odot"], [r"\otimes"], [r"\circ"], [r"\perp"]):
+        if over[0] in (r"\circ", r"\perp") or over[1:] not in (["2"], ["3"], ["4"]):
             return node("unknown", *_bracketed(base), PaperTerm("token", "^"), *unknown([Group("{", over, "}")]).parts)
         return node(ENTRYWISE[str(over[0])], *[base] * int(str(over[1])))
     exponent = grammar.any(over)
