@@ -17,8 +17,8 @@ from boundcalc.errors import ContradictionError, UndefinedError
 from boundcalc.expressions.assumptions import Assumptions, real
 from boundcalc.expressions.declared.statements import is_scalar
 from boundcalc.expressions.reading import Reading
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import put
+from boundcalc.objects.unification import FAILURES
 from boundcalc.objects.witnesses.confirmation import Judge, needs_as_statements
 from boundcalc.objects.witnesses.refutation import Refuter, Witness
 from boundcalc.prover.consistency import Premises, truth_at

@@ -23,9 +23,9 @@ from boundcalc.expressions.reading import Reading
 from boundcalc.objects.premises import context_of
 from boundcalc.objects.proofs import ASSUMED, LawProof
 from boundcalc.objects.proving import LawProver
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.search.rounds import QUICK, SIDE, THOROUGH
 from boundcalc.objects.terms import at_most
+from boundcalc.objects.unification import FAILURES
 from boundcalc.objects.witnesses.confirmation import needs_as_statements
 from boundcalc.objects.witnesses.display import objects_in_words, objects_of, sides_of
 from boundcalc.objects.witnesses.refutation import Refuter, Witness

@@ -18,8 +18,8 @@ from boundcalc.objects.definedness import hides_infinity, needs
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import OPERATORS
 from boundcalc.objects.scalars import with_closed_forms
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import atoms_of, each_of, is_unbounded, reaches_infinity
+from boundcalc.objects.unification import FAILURES
 
 _MEANS = (Mean, Probability, Variance)
 

@@ -38,7 +38,6 @@ from boundcalc.objects.operators import OPERATORS
 from boundcalc.objects.premises import assuming
 from boundcalc.objects.proofs import ALGEBRA, ASSUMED, LawProof
 from boundcalc.objects.scalars import with_closed_forms
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.search.recursions import ends_as_a_sum, follows_a_recursion, has_weighted_step
 from boundcalc.objects.search.rounds import (
     AFTER_DIRECT_LAWS,
@@ -52,6 +51,7 @@ from boundcalc.objects.search.rounds import (
     rounds,
 )
 from boundcalc.objects.terms import atoms_of, every, opposite, put
+from boundcalc.objects.unification import FAILURES
 
 _MOST_NESTED, _MOST_LINKS = 5, {QUICK: 0, SIDE: 4, STEP: 12, THOROUGH: 10}
 _SIDE_WORK, _STEP_WORK, _LEMMA_WORK, _MOST_LEMMAS = 1500, 2000, 4000, 3

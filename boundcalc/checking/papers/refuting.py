@@ -29,8 +29,8 @@ from boundcalc.expressions.declared.statements import ForAll, is_scalar
 from boundcalc.expressions.declared.terms import DeclaredTerm, Indicator
 from boundcalc.expressions.printing.formats import to_text
 from boundcalc.expressions.reading import Reading, Requirement
-from boundcalc.objects.search.matching import FAILURES, matches
 from boundcalc.objects.terms import each_of, put
+from boundcalc.objects.unification import FAILURES, matches
 from boundcalc.prover.verdict import Verdict
 from boundcalc.syntax.document.terms import OPAQUE, PaperTerm, is_letter, latex, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of

@@ -19,8 +19,8 @@ from boundcalc.objects.normal_form import as_written, normal
 from boundcalc.objects.operators import OPERATORS, Operator
 from boundcalc.objects.proofs import ASSUMED, Fact, LawProof
 from boundcalc.objects.scalars import with_closed_forms
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import atoms_of, closed_parts, each_of, every, is_unbounded, opposite, put
+from boundcalc.objects.unification import FAILURES
 
 _MOST_ATOMS, _MOST_FACTS = 60, 260
 Item = TypeVar("Item")

@@ -21,8 +21,8 @@ from boundcalc.objects.premises import assuming
 from boundcalc.objects.proofs import Fact, LawProof
 from boundcalc.objects.search.lemmas import bridges, chernoff_lemmas
 from boundcalc.objects.search.limits import approximations
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import at_most, atoms_of, below, every, has_infinite_part, put
+from boundcalc.objects.unification import FAILURES
 
 _LONGEST_CHAIN, _BRANCHES, _MOST_LIMITS = 4, 3, 4
 

@@ -15,7 +15,7 @@ from boundcalc.expressions.declared.statements import Member
 from boundcalc.expressions.declared.terms import Apply, ClassSup, Indicator, Mean
 from boundcalc.objects.laws.instance import DIRECT, POINTWISE, Instance, Occurrences, law
 from boundcalc.objects.operators import Operator, opened
-from boundcalc.objects.search.matching import points_for, solved
+from boundcalc.objects.search.matching import points_for
 from boundcalc.objects.terms import (
     at_most,
     atoms_of,
@@ -29,6 +29,7 @@ from boundcalc.objects.terms import (
     mapped,
     put,
 )
+from boundcalc.objects.unification import solved
 
 
 @law(DIRECT)

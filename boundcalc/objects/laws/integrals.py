@@ -14,9 +14,9 @@ from boundcalc.objects.laws.instance import DIRECT, Instance, Occurrences, law
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator, opened
 from boundcalc.objects.search.grids import Grid, grids, ratio_of
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.shapes import direction
 from boundcalc.objects.terms import at_most, atoms_of, below, between, binder, either, equal, every, parts_of
+from boundcalc.objects.unification import FAILURES
 
 _NAME = "comparing a monotone function with its integral"
 _MOST_PAIRED = 3

@@ -14,9 +14,9 @@ from boundcalc.objects.laws.instance import POINTWISE, Instance, Occurrences, la
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator, opened
 from boundcalc.objects.scalars import is_curved
-from boundcalc.objects.search.matching import solved
 from boundcalc.objects.shapes import SHAPES, has_shape, in_range
 from boundcalc.objects.terms import absolute, at_most, atoms_of, below, between, equal, every, is_unbounded, put, root
+from boundcalc.objects.unification import solved
 
 _CURVED = (Apply, sp.exp, sp.log, sp.Pow, sp.Abs)
 

@@ -16,7 +16,6 @@ from boundcalc.expressions.constructors import build
 from boundcalc.objects.abstraction import is_symbolic_power
 from boundcalc.objects.context import Context
 from boundcalc.objects.laws.instance import DIRECT, Instance, Occurrences, law
-from boundcalc.objects.search.matching import FAILURES, solved
 from boundcalc.objects.terms import (
     absolute,
     at_most,
@@ -30,6 +29,7 @@ from boundcalc.objects.terms import (
     is_unbounded,
     put,
 )
+from boundcalc.objects.unification import FAILURES, solved
 
 _MOST_POWERS, _NAME = 6, "the laws of powers"
 

@@ -16,7 +16,7 @@ from boundcalc.objects.laws.comparison import compared
 from boundcalc.objects.laws.instance import DIRECT, POINTWISE, Instance, Occurrences, law
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator, opened
-from boundcalc.objects.search.matching import markov_functions, solved
+from boundcalc.objects.search.matching import markov_functions
 from boundcalc.objects.shapes import has_shape
 from boundcalc.objects.terms import (
     at_most,
@@ -34,6 +34,7 @@ from boundcalc.objects.terms import (
     parts_of,
     put,
 )
+from boundcalc.objects.unification import solved
 
 
 def _expectations(occurring: Occurrences) -> Iterator[tuple[Operator, sp.Expr]]:

@@ -10,8 +10,9 @@ import sympy as sp
 
 from boundcalc.expressions.declared.statements import Declaration, ForAll, Implication
 from boundcalc.objects.laws.instance import DIRECT, Instance, Occurrences, law
-from boundcalc.objects.search.matching import FAILURES, values_for
+from boundcalc.objects.search.matching import values_for
 from boundcalc.objects.terms import equal, every, put
+from boundcalc.objects.unification import FAILURES
 
 _MOST_INSTANCES = 24
 

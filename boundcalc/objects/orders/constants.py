@@ -20,8 +20,8 @@ from boundcalc.objects.orders.factors import CASE
 from boundcalc.objects.orders.ground import Ground
 from boundcalc.objects.orders.lowering import Problem
 from boundcalc.objects.orders.search import guesses
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import below, each_of, every
+from boundcalc.objects.unification import FAILURES
 from boundcalc.objects.witnesses.confirmation import needs_as_statements
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.facts import proves

@@ -23,8 +23,8 @@ from boundcalc.objects.orders.constants import ConstantSearch, Facts, Found, Pla
 from boundcalc.objects.orders.lowering import Problem
 from boundcalc.objects.orders.paths import refutation
 from boundcalc.objects.orders.thresholds import Growth, ThresholdSearch
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import Unsupported, below, either, equal
+from boundcalc.objects.unification import FAILURES
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.verdict import Grounds, Verdict
 

@@ -28,9 +28,9 @@ from boundcalc.objects.orders.sums import SumBound, bounds_of
 from boundcalc.objects.premises import context_of
 from boundcalc.objects.scalars import scalar_assumptions
 from boundcalc.objects.search.comparisons import scalar_majorants
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.search.rounds import SIDE
 from boundcalc.objects.terms import Unsupported, at_most, below, each_of, is_unbounded
+from boundcalc.objects.unification import FAILURES
 from boundcalc.prover.facts import proves
 
 _SIGN_WORK, _TERM_WORK = 150, 500

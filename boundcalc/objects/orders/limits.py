@@ -12,8 +12,8 @@ import sympy as sp
 from boundcalc.algebra.budget import charge
 from boundcalc.expressions.assumptions import Assumptions
 from boundcalc.expressions.declared.statements import Implication, is_scalar
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import either, mapped, opposite, put
+from boundcalc.objects.unification import FAILURES
 from boundcalc.solver.rates.cases import in_every_case
 
 _LARGE = sp.Symbol("<large>", positive=True)

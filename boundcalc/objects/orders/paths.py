@@ -26,8 +26,8 @@ from boundcalc.objects.orders.lowering import Problem
 from boundcalc.objects.orders.search.divergence import proposed_paths
 from boundcalc.objects.orders.search.paths import Sampler, T
 from boundcalc.objects.search.families import StockFamily
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import at_most, below, each_of, equal, opposite, put, relations_of
+from boundcalc.objects.unification import FAILURES
 from boundcalc.objects.witnesses.confirmation import Judge, is_well_formed, needs_as_statements
 from boundcalc.objects.witnesses.display import objects_in_words, objects_of
 from boundcalc.objects.witnesses.refutation import Refuter, Witness

@@ -30,8 +30,8 @@ from boundcalc.objects.orders.limits import hold_eventually
 from boundcalc.objects.orders.lowering import Problem
 from boundcalc.objects.orders.paths import Course, Path
 from boundcalc.objects.orders.search import guesses
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import at_most, each_of, opposite
+from boundcalc.objects.unification import FAILURES
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.facts import proves
 

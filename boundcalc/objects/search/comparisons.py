@@ -19,9 +19,10 @@ from boundcalc.objects.laws.comparison import compared, substituted
 from boundcalc.objects.laws.instance import Instance, Law, Occurrences
 from boundcalc.objects.normal_form import as_written, normal
 from boundcalc.objects.operators import OPERATORS, Operator, opened
-from boundcalc.objects.search.matching import FAILURES, recursive_sequences, solved
+from boundcalc.objects.search.matching import recursive_sequences
 from boundcalc.objects.shapes import has_shape
 from boundcalc.objects.terms import at_most, atoms_of, below, closed_parts, gap_of, parts_of, put, relations_of
+from boundcalc.objects.unification import FAILURES, solved
 
 _MOST_BOUNDS = 5
 _WRITTEN = (*OPERATORS, Probability, Variance)

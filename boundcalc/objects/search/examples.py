@@ -21,8 +21,8 @@ from boundcalc.expressions.binders import BINDERS, Sup
 from boundcalc.expressions.declared.statements import Exists, ForAll, Implication
 from boundcalc.objects.context import Context
 from boundcalc.objects.scalars import with_closed_forms
-from boundcalc.objects.search.matching import FAILURES, solved
 from boundcalc.objects.terms import decided, each_of, either, every, gap_of, mapped, opposite, put
+from boundcalc.objects.unification import FAILURES, solved
 from boundcalc.prover.rules.smt import find_point
 from boundcalc.prover.search.sampling import values_of
 

@@ -22,8 +22,8 @@ from boundcalc.expressions.declared.statements import (
     is_scalar,
 )
 from boundcalc.expressions.declared.terms import Apply, Element, Mean, Probability, Variance
-from boundcalc.objects.search.matching import FAILURES, solved
 from boundcalc.objects.terms import at_most, atoms_of, below, cases, each_of, gap_of, parts_of, put
+from boundcalc.objects.unification import FAILURES, solved
 from boundcalc.objects.witnesses.model import Model, Table
 
 X, Y, Z, K, _A, _B, _C = (sp.Dummy(name, dummy_index=800 + k, real=True) for k, name in enumerate("xyzkabc"))

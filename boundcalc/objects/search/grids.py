@@ -11,8 +11,8 @@ import sympy as sp
 from boundcalc.expressions.declared.terms import Apply
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator
-from boundcalc.objects.search.matching import matches
 from boundcalc.objects.terms import below
+from boundcalc.objects.unification import matches
 
 _MOST_POINTS = 2
 

@@ -16,8 +16,8 @@ from boundcalc.expressions.declared.terms import Mean, Probability, Variance
 from boundcalc.objects.context import Context
 from boundcalc.objects.laws.powers import power
 from boundcalc.objects.normal_form import as_mean, normal
-from boundcalc.objects.search.matching import solved
 from boundcalc.objects.terms import absolute, at_most, atoms_of, below, every, gap_of, opposite, put
+from boundcalc.objects.unification import solved
 
 _INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 

@@ -15,8 +15,9 @@ import sympy as sp
 from boundcalc.expressions.declared.statements import ForAll
 from boundcalc.objects.context import Context
 from boundcalc.objects.normal_form import normal
-from boundcalc.objects.search.matching import FAILURES, matches, solved, unquantified
+from boundcalc.objects.search.matching import unquantified
 from boundcalc.objects.terms import atoms_of, each_of, every, gap_of, put
+from boundcalc.objects.unification import FAILURES, matches, solved
 
 _INEQUALITIES, _MOST_CHOICES = (sp.Le, sp.Lt, sp.Ge, sp.Gt), 16
 

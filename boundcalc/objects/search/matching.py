@@ -8,10 +8,8 @@ from itertools import combinations, islice, permutations, product
 
 import sympy as sp
 
-from boundcalc.algebra.factoring import Unwieldy
 from boundcalc.algebra.rewriting import derivative, rewrite
-from boundcalc.algebra.solving import collected, crossing, roots
-from boundcalc.errors import BoundcalcError
+from boundcalc.algebra.solving import crossing, roots
 from boundcalc.expressions.binders import Inf, MinOver, Sup
 from boundcalc.expressions.declared.statements import ForAll, Implication, Member
 from boundcalc.expressions.declared.terms import Apply, ClassSup, Element, Indicator, Mean
@@ -20,7 +18,6 @@ from boundcalc.objects.laws.instance import Occurrences
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator
 from boundcalc.objects.terms import (
-    Unsupported,
     at_most,
     atoms_of,
     closed_parts,
@@ -30,33 +27,9 @@ from boundcalc.objects.terms import (
     put,
     relations_of,
 )
+from boundcalc.objects.unification import FAILURES, matches, solved
 
 _MOST_VALUES, _MOST_CALLS = 6, 8
-FAILURES = (Unsupported, Unwieldy, BoundcalcError)
-
-
-def solved(gap: sp.Expr, term: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """The value of `term` at which `gap` is 0, and its coefficient, if `gap` is linear in it."""
-    z = sp.Symbol("<z>", real=True)
-    parts = collected(put(gap, {term: z}), z)
-    return (-parts.get(sp.S.One, sp.S.Zero) / parts[z], parts[z]) if z in parts and set(parts) <= {1, z} else None
-
-
-def matches(pattern: sp.Basic, target: sp.Basic, x: sp.Symbol) -> Iterator[sp.Expr]:
-    if x not in pattern.free_symbols:
-        return
-    is_arithmetic = (pattern.is_Add or pattern.is_Mul) and isinstance(target, sp.Expr)
-    if pattern == x:
-        yield target
-    elif is_arithmetic and (found := solved(pattern - target, x)):
-        yield sp.expand_mul(found[0])
-    elif is_arithmetic:
-        for part, other in product(pattern.args, pattern.func.make_args(target)):
-            yield from matches(part, other, x)
-    elif pattern.func == target.func and len(pattern.args) == len(target.args):
-        is_alike = not isinstance(pattern, Apply | Element) or pattern.args[0] in (target.args[0], x)
-        for part, other in zip(pattern.args, target.args, strict=True) if is_alike else ():
-            yield from matches(part, other, x)
 
 
 def _matched(body: sp.Basic, x: sp.Symbol, occurring: Occurrences) -> list[sp.Expr]:

@@ -17,8 +17,8 @@ from boundcalc.objects.laws.means import magnitude
 from boundcalc.objects.laws.powers import power
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import Operator, opened
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import atoms_of, gap_of, put
+from boundcalc.objects.unification import FAILURES
 
 
 def on_and_off_an_event(occurring: Occurrences) -> Iterator[Instance]:

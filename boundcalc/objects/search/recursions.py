@@ -16,8 +16,9 @@ from boundcalc.objects.laws.comparison import compared
 from boundcalc.objects.laws.instance import MOST_ALIKE, Instance, Occurrences
 from boundcalc.objects.normal_form import normal
 from boundcalc.objects.operators import dummy, opened
-from boundcalc.objects.search.matching import FAILURES, recursive_sequences, solved
+from boundcalc.objects.search.matching import recursive_sequences
 from boundcalc.objects.terms import atoms_of, below, binder, closed_parts, gap_of, parts_of, put, relations_of
+from boundcalc.objects.unification import FAILURES, solved
 from boundcalc.prover.search.integration import primitive_of
 
 _MOST_BASES = 3

@@ -38,10 +38,10 @@ from boundcalc.objects.search.comparisons import (
     summed_facts,
     wanted_bounds,
 )
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.search.pointwise import by_sign, on_and_off_an_event, term_by_term
 from boundcalc.objects.search.recursions import summed_steps
 from boundcalc.objects.terms import atoms_of, put
+from boundcalc.objects.unification import FAILURES
 
 # Direct laws alone; and the goal at each point; and long chains, for the step of an induction; and every law.
 QUICK, SIDE, STEP, THOROUGH = range(4)

@@ -18,8 +18,8 @@ from boundcalc.expressions.declared.terms import Element
 from boundcalc.objects.context import Context
 from boundcalc.objects.search.examples import Point, candidates, sampled
 from boundcalc.objects.search.families import Stock, StockFamily
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import each_of, every, mapped, opposite, put
+from boundcalc.objects.unification import FAILURES
 from boundcalc.objects.witnesses.confirmation import Judge, definition, is_well_formed, needs_as_statements
 from boundcalc.objects.witnesses.model import Model
 from boundcalc.objects.witnesses.recursions import Recursion, recursions_in

@@ -36,8 +36,8 @@ from boundcalc.expressions.declared.terms import DeclaredTerm
 from boundcalc.expressions.printing.formats import to_text
 from boundcalc.expressions.reading import Reading
 from boundcalc.objects.decide import only_proved
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import put
+from boundcalc.objects.unification import FAILURES
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.verdict import Grounds, Verdict
 

@@ -11,8 +11,8 @@ import sympy as sp
 from boundcalc.algebra.budget import charge
 from boundcalc.objects.orders.search.numerics import NO_VALUE, compiled, mp, truth
 from boundcalc.objects.orders.search.paths import FAR, Recipe, Sampler, T
-from boundcalc.objects.search.matching import FAILURES
 from boundcalc.objects.terms import put, relations_of
+from boundcalc.objects.unification import FAILURES
 
 _GROWTH, _MOST_PROPOSED, _FEW = 1.08, 6, 100
 _SIMPLEST = (sp.S.One, sp.Integer(2), sp.S.Half, sp.Integer(3), T, 1 / T)
