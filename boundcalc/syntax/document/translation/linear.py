@@ -11,11 +11,13 @@ import re
 from contextlib import suppress
 
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in
+from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital
 from boundcalc.syntax.document.translation.names import Namer, Untranslatable
 from boundcalc.syntax.document.translation.shapes import family_of, index_set
 
 _ORDERS = {"": "2", r"\infty": "oo", r"\ell_{1}": "1", r"\ell_{2}": "2", r"\ell_{\infty}": "oo"}
+_FUNCTION = re.compile(r"(?<![A-Za-z])[fh](?![a-z])")
 _MOST_TERMS = 6
 
 
@@ -64,7 +66,8 @@ def _fixed(namer: Namer, term: PaperTerm, kind: str) -> str:
 
 def norm(namer: Namer, term: PaperTerm) -> str:
     (inside,), order = term.parts, _ORDERS.get(term.value, term.value)
-    if re.fullmatch("oo|[1-9]", order) and namer.kinds.shape(inside) == "vector" and _is_of_entries(namer, term):
+    is_plain = len(namer.kinds.norms) < 2 or has_entries(namer.kinds, inside)
+    if re.fullmatch("oo|[1-9]", order) and namer.kinds.shape(inside) == "vector" and is_plain:
         with suppress(Untranslatable):
             namer.is_loose |= not term.value
             return f"norm({linear(namer, inside)}, {order})"
@@ -74,12 +77,11 @@ def norm(namer: Namer, term: PaperTerm) -> str:
     return f"abs({namer.unknown(node('unknown', term, *moved) if moved else term)})"
 
 
-def _is_of_entries(namer: Namer, term: PaperTerm) -> bool:
-    """Whether it may be compared with norms of other orders as those of ℝ^d are. The L^p norms go the other way."""
-    kinds = namer.kinds
-    names = (x for x in factors_in(term.parts[0]) if x.kind == "name" and family_of(x) not in kinds.traits.shapes)
-    is_doubtful = [x.value == "f" or x.value in kinds.traits.random or is_capital(x) for x in names]
-    return len(kinds.norms) < 2 or not (is_doubtful and all(is_doubtful) and term.parts[0].kind != "product")
+def has_entries(kinds: Kinds, vector: PaperTerm) -> bool:
+    """Whether its norms of several orders compare as those of ℝ^d are. The L^p norms go the other way."""
+    names = (x for x in factors_in(vector) if x.kind == "name" and family_of(x) not in kinds.traits.shapes)
+    doubts = [_FUNCTION.search(x.value) or x.value in kinds.traits.random or is_capital(x) for x in names]
+    return not (doubts and all(doubts) and vector.kind != "product")
 
 
 def squared_norm(namer: Namer, term: PaperTerm) -> str | None:

@@ -114,8 +114,8 @@ def used_as_matrices(term: PaperTerm) -> set[str]:
 
 
 def entries_in(link: PaperTerm) -> set[PaperTerm]:
-    """The names such as Aᵢⱼ, where A itself is under a trace, a norm or an inner product, and so is not in blocks."""
-    numbers = (x for x in walk(link) if x.kind in ("trace", "norm") or x[:2] == ("bracket", "⟨"))
+    """The names such as Aᵢⱼ, where A is in a trace, a norm, an inner product or an entry, and so has no blocks."""
+    numbers = (x for x in walk(link) if x.kind in ("trace", "norm", "subscript") or x[:2] == ("bracket", "⟨"))
     inside = {x for each in numbers for part in each.parts for x in factors_in(part)}
     names = (x for x in walk(link) if is_capital(x) and re.fullmatch(r"[i-l], [i-l]", ", ".join(map(latex, x.parts))))
     return {x for x in names if x._replace(parts=()) in inside and x not in inside}

@@ -22,7 +22,8 @@ from boundcalc.syntax.document.translation.matrices import (
 
 Family = tuple[str, int]  # a stem, and its number of indices
 _MATRICES = signs.commands("Sigma") | set("ABHMPQ")
-_SUREST_FIRST = {"transpose": 0, "norm": 1, "sum": 3, "relation": 3}  # as signs of a shape
+_SUREST_FIRST = {"array": 0, "transpose": 1, "norm": 2, "sum": 4, "relation": 4}  # as signs of a shape
+_OF_A_MATRIX = re.compile(r"\\lambda_.*(?:max|min)")
 _VECTOR = re.compile(r"(?<![A-Za-z^])(?<!\^\{)(?:[uvwxyz]|\\(?:beta|theta|vec|mathbf))(?![a-z])")
 
 
@@ -58,7 +59,7 @@ class Shapes:
     ) -> None:
         self._numbers, self._random, self._matrices = numbers, random, matrices
         parts = [part for term in terms for part in walk(term)]
-        parts.sort(key=lambda part: _SUREST_FIRST.get(part.kind, 2))
+        parts.sort(key=lambda part: _SUREST_FIRST.get(part.kind, 3))
         self.shapes: dict[Family, str] = {family_of(x): "vector" for x in dotted_vectors(terms[0])} | dict(declared)
         known = dict(self.shapes)
         self._learn_from(parts)
@@ -142,6 +143,10 @@ class Shapes:
             return self.shape(term.parts[0])
         if term[:2] == ("derivative", r"\nabla") and self.shape(term.parts[0]) == "scalar":
             return "matrix" if term.parts[2].parts else "vector"
+        if term.kind == "array":
+            has_block = any(self.shape(x) == "matrix" for row in term.parts for x in row.parts)
+            is_wide = len(term.parts) > 1 and len(term.parts[0].parts) > 1
+            return "matrix" if has_block or is_wide else "scalar"
         return "matrix" if term.kind == "tensor" or term.value == r"\nabla" else "scalar"
 
     def _signature(self, call: PaperTerm) -> Family:
@@ -169,6 +174,14 @@ class Shapes:
         elif term.kind == "trace":
             for part in factors_in(term.parts[0]):
                 self._require(part, "matrix") if _is_capital(part) and part.value not in "CLT" else None
+        elif term.kind == "subscript" and term.parts[0].kind == "product" and latex(term.parts[1]) in set("ijk"):
+            if _is_capital(term.parts[0].parts[0]) and _is_small_vector(term.parts[0].parts[-1]):  # as in (Ax)ᵢ
+                self._require(term.parts[0], "vector")
+        elif term.kind == "array":
+            for x in (x for row in term.parts for entry in row.parts for x in factors_in(entry)):
+                self._require(x, "matrix") if _is_capital(x) else None
+        elif term.kind == "call" and _OF_A_MATRIX.search(latex(term.parts[0])):
+            self._require(term.parts[-1], "matrix") if _is_capital(term.parts[-1]) else None
         elif term.kind in ("hadamard", "tensor"):
             for part in term.parts:
                 self._require(part, "matrix" if _is_capital(part) else "vector")

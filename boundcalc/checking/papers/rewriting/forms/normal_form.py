@@ -41,6 +41,7 @@ _TWO = PaperTerm("number", "2")
 _NO_NORM = re.compile(r"(?<![1-9])0|/")  # the count of entries, which is not homogeneous
 _SPACE = re.compile(r"\\mathcal *\{?[A-Z]\}?|H")
 _COUNTS = ("n", "m", "N", "T")  # as a divisor or the limit of a sum, these are constant under a derivative
+CONFORM = r"\text{that the blocks are of sizes that fit}"
 _INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
@@ -144,6 +145,7 @@ class NormalForms(MeanForms):
             "norm": self._norm,
             "transpose": self._transpose,
             "trace": self._trace,
+            "array": self._array,
             "hadamard": self._multilinear,
             "tensor": self._multilinear,
             "derivative": self._derivative,
@@ -173,6 +175,10 @@ class NormalForms(MeanForms):
         if self.kinds.shape(term.parts[0]) == "scalar":
             return self.ring.power(*(self._number(part, place) for part in term.parts))
         base, exponent = self.of(term.parts[0], place), as_number(self.of(term.parts[1], place))
+        if shape_of(base) == "matrix" and exponent in (Fraction(1, 2), Fraction(-1, 2)):
+            self.presumed[rf"{latex(term.parts[0])} \text{{ to be positive {'semi' * (exponent > 0)}definite}}"] = None
+            root = of_atom(("root", base), "matrix")
+            return root if exponent > 0 else self.ring.inverse(root)
         if shape_of(base) != "matrix" or exponent is None or exponent.denominator != 1:
             return self._opaque(term, place)
         if not 0 < abs(int(exponent)) <= _HIGHEST_POWER or (exponent == 1 and term.parts[0].kind == "name"):
@@ -262,6 +268,15 @@ class NormalForms(MeanForms):
             )
 
         return self._wordwise(operands, value)
+
+    def _array(self, term: PaperTerm, place: Place) -> Polynomial:
+        """Whatever its shape, it is no number. Where its entries may be blocks, their forms do not show their sizes."""
+        if any(x.kind == "unknown" for x in walk(term)):
+            raise Unconformable
+        rows = tuple(tuple(self.of(x, place) for x in row.parts) for row in term.parts)
+        if any(self.kinds.shape(x) != "scalar" for x in walk(term) if x.kind == "name"):
+            self.presumed[CONFORM] = None
+        return of_atom(("array", rows), shape if (shape := self.kinds.shape(term)) != "scalar" else "matrix")
 
     def _transpose(self, term: PaperTerm, place: Place) -> Polynomial:
         found = self.of(term.parts[0], place)

@@ -172,6 +172,8 @@ class Ring:
                     value, reason = self.rules[word[start:end]]
                     self.used.add(reason)
                     yield start, end, value
+            if (value := self._of_root(word[start : start + 2])) is not None:
+                yield start, start + 2, value
             if letter.atom[0] != "inverse" or (split := _leading(letter.atom[1])) is None:
                 continue
             lead, factor, rest = split
@@ -182,6 +184,18 @@ class Ring:
             if start >= len(lead) and word[start - len(lead) : start] == lead:
                 value = difference(constant(1), self.product(rest, inverse))
                 yield start - len(lead), start + 1, self.product(factor, value)
+
+    def _of_root(self, pair: Word) -> Polynomial | None:
+        """Two powers of one matrix, of which one is a root, as a single power or with the root last."""
+        if len(pair) < 2 or not any(x.atom[0] in ("root", "inverse") for x in pair):
+            return None
+        (base, one), (other_base, other) = map(_as_power, pair)
+        if base != other_base or not (one % 2 or other % 2):
+            return None
+        root = of_atom(("root", base), "matrix")
+        values = {0: constant(1), 1: root, 2: base, -1: self.inverse(root), -2: self.inverse(base)}
+        is_unordered = one % 2 and not other % 2
+        return values.get(one + other, of_monomial(WordMonomial(word=pair[::-1])) if is_unordered else None)
 
     def _contracted(self, word: Word) -> Polynomial:
         """A number is its own transpose."""
@@ -196,7 +210,7 @@ class Ring:
         if value == of_monomial(WordMonomial(word=(letter,))):
             self.used.add(reason)
             return letter
-        return letter if letter.atom[0] == "gram" else flipped
+        return letter if letter.atom[0] in ("gram", "root") else flipped
 
     def transposed(self, polynomial: Polynomial) -> Polynomial:
         return total(
@@ -240,6 +254,23 @@ class Ring:
                 return self.trace(shorter, ())
         mirrored = (tuple(map(self._transposed, reversed(turn))) for turn in turns)
         return of_atom(("trace", frozenset({*turns, *mirrored})))
+
+
+def _as_power(letter: Letter) -> tuple[Polynomial, int]:
+    """A base, and twice the exponent."""
+    kind, inside = letter.atom[0], letter.atom[-1]
+    if (
+        kind == "inverse"
+        and (term := single(inside))
+        and len(term[0].word) == 1
+        and not term[0].powers
+        and term[1] == 1
+    ):
+        base, exponent = _as_power(term[0].word[0])
+        return base, -exponent
+    if kind in ("root", "inverse"):
+        return inside, 1 if kind == "root" else -2
+    return of_monomial(WordMonomial(word=(letter,))), 2
 
 
 def _leading(matrix: Polynomial) -> tuple[Word, Polynomial, Polynomial] | None:

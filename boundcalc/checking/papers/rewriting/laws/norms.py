@@ -9,12 +9,14 @@ from itertools import combinations, permutations
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, law
 from boundcalc.syntax.document.notation.means import is_event
-from boundcalc.syntax.document.terms import PaperTerm, node, walk
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
+from boundcalc.syntax.document.translation.shapes import is_linear_operator
 
 IsMet = Callable[[PaperTerm], bool]
 TRIANGLE, SQUARE = "the triangle inequality", "the sign of a square"
-_ZERO, _INFINITY = PaperTerm("number", "0"), PaperTerm("constant", r"\infty")
+HOELDER, OPERATOR = "Hölder's inequality", "the operator norm"
+_ZERO, _TWO, _INFINITY = PaperTerm("number", "0"), PaperTerm("number", "2"), PaperTerm("constant", r"\infty")
 _DUALS = {("2", "2"), ("", "*"), ("1", r"\infty")}
 _EUCLIDEAN_DUALS = {("", ""), ("", "2")}
 _OPERATOR_NORMS = (r"\mathrm{op}", "2", "F", "")
@@ -34,26 +36,30 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if one[:2] == other[:2] and kinds.shape(one.parts[0]) == kinds.shape(other.parts[0]):
             for second in other.parts[0], node("negative", other.parts[0]):
                 whole = one._replace(parts=(node("sum", one.parts[0], second),))
-                yield TRIANGLE, _at_most(whole, node("sum", one, other))
-                yield from ((TRIANGLE, _at_most(x, node("sum", whole, y))) for x, y in ((one, other), (other, one)))
+                yield TRIANGLE, at_most(whole, node("sum", one, other))
+                yield from ((TRIANGLE, at_most(x, node("sum", whole, y))) for x, y in ((one, other), (other, one)))
     for matrix, vector in permutations(sizes[:_MOST_NORMS], 2):
         if matrix.value == r"\mathrm{op}" and vector[:2] == ("norm", "2") and kinds.shape(vector.parts[0]) == "vector":
             image = vector._replace(parts=(node("product", matrix.parts[0], vector.parts[0]),))
             if kinds.shape(matrix.parts[0]) == "matrix":
-                yield "the operator norm", _at_most(image, node("product", matrix, vector))
+                yield OPERATOR, at_most(image, node("product", matrix, vector))
+    if any(x.kind == "transpose" or x.value == "⟨" for x in parts):
+        stated = (fact.term.parts[0] for fact in site.facts() if fact.term.value in ("=", "<=", "<"))
+        labels |= {x.value for x in stated if x.kind == "norm" and x.parts[0] in parts}
     for part in parts:
         if part.kind == "indicator" or part[:2] == ("mean", "P") and is_event(part.parts[0]):
-            yield "an event's indicator is at most 1", _at_most(part, PaperTerm("number", "1"))
+            yield "an event's indicator is at most 1", at_most(part, PaperTerm("number", "1"))
         yield from _of_inner_product(part, kinds, labels, _DUALS | _EUCLIDEAN_DUALS if is_euclidean else _DUALS)
         if part.kind == "power" and part.parts[1].value in ("2", "4") and kinds.shape(part) == "scalar":
-            yield SQUARE, _at_most(_ZERO, part)
+            yield SQUARE, at_most(_ZERO, part)
+            yield from _of_squared_sum(part, kinds)
 
 
 def _is_absolute_value(term: PaperTerm, kinds: Kinds) -> bool:
     return term[:2] == ("bracket", "|") and len(term.parts) == 1 and kinds.shape(term.parts[0]) == "scalar"
 
 
-def _at_most(small: PaperTerm, large: PaperTerm) -> PaperTerm:
+def at_most(small: PaperTerm, large: PaperTerm) -> PaperTerm:
     return PaperTerm("relation", "<=", (small, large))
 
 
@@ -63,13 +69,13 @@ def _of_one_norm(size: PaperTerm, kinds: Kinds, labels: set[str], is_met: IsMet)
 
     (inside,) = size.parts
     if size.kind == "bracket" and inside.kind != "name":
-        yield from (("|x| ≥ ±x", _at_most(each, size)) for each in (inside, node("negative", inside)))
+        yield from (("|x| ≥ ±x", at_most(each, size)) for each in (inside, node("negative", inside)))
     if inside.kind == "sum":
-        yield TRIANGLE, _at_most(size, node("sum", *map(of, inside.parts)))
+        yield TRIANGLE, at_most(size, node("sum", *map(of, inside.parts)))
     if inside[:2] in (("operator", r"\sum"), ("mean", "E"), ("operator", r"\int")):
         bound = inside._replace(parts=(of(inside.parts[0]), *inside.parts[1:]))
         if inside.value != r"\int" or runs_forward(inside, is_met):
-            yield TRIANGLE, _at_most(size, bound)
+            yield TRIANGLE, at_most(size, bound)
     is_product = size.kind == "norm" and inside.kind == "product" and size.value in _OPERATOR_NORMS
     for at in range(1, len(inside.parts) if is_product else 0):
         first, rest = (
@@ -77,7 +83,23 @@ def _of_one_norm(size: PaperTerm, kinds: Kinds, labels: set[str], is_met: IsMet)
         )
         if kinds.shape(first) == "matrix" and kinds.shape(rest) in ("vector", "matrix"):
             for label in sorted(labels.intersection(_OPERATOR_NORMS) - ({""} if size.value else set())):
-                yield "the operator norm", _at_most(size, node("product", of(first, label), of(rest)))
+                yield OPERATOR, at_most(size, node("product", of(first, label), of(rest)))
+
+
+def _of_squared_sum(square: PaperTerm, kinds: Kinds) -> Iterator[Law]:
+    """‖Σ xᵢ‖² ≤ n Σ ‖xᵢ‖², and ‖E x‖² ≤ E ‖x‖²."""
+    norm, exponent = square.parts
+    if norm.kind == "norm" and _IS_NORM.fullmatch(norm.value) and exponent == _TWO:
+        (inside,) = norm.parts
+        factors = [x for x in inside.parts if kinds.shape(x) != "scalar"] if inside.kind == "product" else [inside]
+        if len(factors) == 1 and is_linear_operator(whole := factors[0]):
+            squares, count = (
+                whole._replace(parts=(body, *whole.parts[1:]))
+                for body in (node("power", norm._replace(parts=whole.parts[:1]), _TWO), PaperTerm("number", "1"))
+            )
+            bound = squares if whole.kind == "mean" else node("product", count, squares)
+            if whole.kind == "mean" or any(is_letter(x) for x in whole.parts[2].parts):
+                yield "Jensen's inequality", at_most(node("power", norm._replace(parts=(whole,)), _TWO), bound)
 
 
 def runs_forward(integral: PaperTerm, is_met: IsMet) -> bool:
@@ -87,20 +109,28 @@ def runs_forward(integral: PaperTerm, is_met: IsMet) -> bool:
         return True
     x, lower = where.parts
     is_endless = _INFINITY in over or lower == node("negative", _INFINITY)
-    return x.value.islower() and (is_endless or is_met(_at_most(lower, over[0])))
+    return x.value.islower() and (is_endless or is_met(at_most(lower, over[0])))
 
 
-def _of_inner_product(term: PaperTerm, kinds: Kinds, labels: set[str], duals: set[tuple[str, str]]) -> Iterator[Law]:
+def inner_products(term: PaperTerm, kinds: Kinds) -> list[tuple[PaperTerm, ...]]:
+    """The pairs of vectors of which it is the inner product, but for a factor."""
     pairs = [term.parts] if term[:2] == ("bracket", "⟨") and len(term.parts) == 2 else []
     factors = term.parts if term.kind == "product" else ()
     vectors = [x for x in factors if kinds.shape(x) != "scalar"]
     for at in range(1, len(vectors)):
         pairs.append((node("transpose", node("product", *vectors[:at])), node("product", *vectors[at:])))
-    for one, other in pairs:
-        if kinds.shape(one) == kinds.shape(other) == "vector":
-            value = PaperTerm("bracket", "⟨", (one, other))
-            yield SQUARE, _at_most(_ZERO, value._replace(parts=(one, one)))
-            for label, dual in sorted({pair[::step] for pair in duals if labels.issuperset(pair) for step in (1, -1)}):
-                bound = node("product", PaperTerm("norm", label, (one,)), PaperTerm("norm", dual, (other,)))
-                for small in value, node("negative", value), PaperTerm("bracket", "|", (value,)):
-                    yield "Hölder's inequality", _at_most(small, bound)
+    return [pair for pair in pairs if kinds.shape(pair[0]) == kinds.shape(pair[1]) == "vector"]
+
+
+def _of_inner_product(term: PaperTerm, kinds: Kinds, labels: set[str], duals: set[tuple[str, str]]) -> Iterator[Law]:
+    is_square = term.kind == "power" and term.parts[1] == _TWO
+    base = term.parts[0] if is_square else term
+    for one, other in inner_products(base.parts[0] if is_square and _is_absolute_value(base, kinds) else base, kinds):
+        value = PaperTerm("bracket", "⟨", (one, other))
+        yield from [(SQUARE, at_most(_ZERO, value._replace(parts=(one, one))))] * (not is_square)
+        for label, dual in sorted({pair[::step] for pair in duals if labels.issuperset(pair) for step in (1, -1)}):
+            bound = node("product", PaperTerm("norm", label, (one,)), PaperTerm("norm", dual, (other,)))
+            if is_square:
+                yield HOELDER, at_most(node("power", value, _TWO), node("power", bound, _TWO))
+            for small in () if is_square else (value, node("negative", value), PaperTerm("bracket", "|", (value,))):
+                yield HOELDER, at_most(small, bound)

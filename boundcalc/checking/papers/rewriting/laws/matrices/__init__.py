@@ -1,0 +1,5 @@
+"""The laws of vectors and matrices that their normal form does not hold."""
+
+from boundcalc.checking.papers.rewriting.laws.matrices import arrays, bounds, coordinates, inverses
+
+__all__ = ["arrays", "bounds", "coordinates", "inverses"]

@@ -1,0 +1,132 @@
+"""Steps of linear algebra, with only rewriting on. Each false one misses one side condition."""
+
+import pytest
+
+from boundcalc.checking.papers.proving.translated import TranslatedProver
+from boundcalc.checking.papers.refuting import LinkRefutation
+
+
+@pytest.fixture(autouse=True)
+def by_rewriting_alone(monkeypatch):
+    for search in "among_numbers", "among_objects":
+        monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
+    for method in "narrowly", "widely":
+        monkeypatch.setattr(TranslatedProver, method, lambda *_, **__: None)
+
+
+def array(*rows):
+    return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
+
+
+IN_D = r"Let $x \in \mathbb{R}^d$. "
+ROWS = r"Let $X = [x_1, \dots, x_n]^\top$ and $y = (y_1, \dots, y_n)^\top$. "
+SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
+OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
+TRUE = [
+    (IN_D, r"\|x\|_2^2 = \sum_{i=1}^d x_i^2"),
+    ("", r"\|x - y\|_1 = \sum_j |x_j - y_j|"),
+    ("", r"\|x\|_\infty = \max_{i \in [n]} |x_i|"),
+    ("", r"x^\top A y = \sum_{i=1}^n \sum_{j=1}^m x_i A_{ij} y_j"),
+    ("", r"\|A\|_F^2 = \sum_{i,j} a_{ij}^2"),
+    ("", r"\mathrm{tr}(A B) = \sum_{i,j} A_{ij} B_{ji}"),
+    ("", r"(A x)_i = \sum_j A_{ij} x_j"),
+    ("", r"(A B)_{ij} = \sum_{k=1}^n A_{ik} B_{kj}"),
+    ("", r"(u \odot v - 2 w)_i = u_i v_i - 2 w_i"),
+    ("", r"\langle \mathbf{w}, \mathbf{x}_t \rangle = \sum_{k=1}^d w_k x_{t,k}"),
+    ("", r"\E \|Z\|_2^2 = \sum_{i=1}^d \E[Z_i^2]"),
+    (ROWS, r"\|y - X w\|_2^2 = \sum_{i=1}^n (y_i - x_i^\top w)^2"),
+    (ROWS, r"X^\top X = \sum_{i=1}^n x_i x_i^\top"),
+    (r"Let $A = (a_1, \dots, a_k)$. ", r"A A^\top = \sum_{j=1}^k a_j a_j^\top"),
+    ("", r"\|x\|_\infty^2 \le \|x\|_2^2"),
+    (IN_D, r"\|x\|_1 \le \sqrt{d} \|x\|_2"),
+    ("", r"\|u \odot u\|_1 = \|u\|_2^2"),
+    ("", r"\|u - u \odot v\|_2 \le (1 + \|v\|_\infty) \|u\|_2"),
+    ("", rf"\|A\|{OP} \le \|A\|_F"),
+    ("", rf"\|A^\top\|{OP} = \|A\|{OP}"),
+    ("", rf"\|A x\|_2^2 \le \|A\|{OP}^2 \|x\|_2^2"),
+    ("", rf"|x^\top A y| \le \|A\|{OP} \|x\|_2 \|y\|_2"),
+    ("", r"\langle A, B \rangle \le \|A\|_F \|B\|_F"),
+    ("", r"x^\top A x \ge \lambda_{\min}(A) \|x\|_2^2"),
+    ("", r"\|x\|_{V_t^{-1}}^2 = x^\top V_t^{-1} x"),
+    ("", r"|x^\top y| \le \|x\|_{V_t^{-1}} \|y\|_{V_t}"),
+    ("", rf"\langle f, g \rangle \le \|f\|{H} \|g\|{H}"),
+    ("", rf"\|f - g\|{H}^2 = \|f\|{H}^2 - 2 \langle f, g \rangle + \|g\|{H}^2"),
+    (SPLIT, rf"\|u + v\|{H}^2 = \|u\|{H}^2 + \|v\|{H}^2"),
+    (r"Let $\|w\|_1 \le 1$. ", r"\langle w, x \rangle^2 \le \|x\|_\infty^2"),
+    (r"Let $\|z\|_2 = 1$. ", r"z^\top (z z^\top) z = 1"),
+    ("", r"\|\frac1n \sum_{i=1}^n x_i\|_2^2 \le \frac1n \sum_{i=1}^n \|x_i\|_2^2"),
+    ("", r"\|\E[x]\|_2^2 \le \E[\|x\|_2^2]"),
+    ("", r"(A B)^{-1} = B^{-1} A^{-1}"),
+    ("", r"(P^{-1} A P)^{-1} = P^{-1} A^{-1} P"),
+    (r"Suppose that $A^\top A x = A^\top y$. ", r"x = (A^\top A)^{-1} A^\top y"),
+    ("", r"X^+ y = X^\top (X X^\top)^{-1} y"),
+    ("", r"\|A^{1/2} x\|_2^2 = x^\top A x"),
+    ("", r"\|A^{-1/2} A x\|_2^2 = x^\top A x"),
+    ("", r"\|(A + B)^{-1/2} x\|_2^2 = x^\top (A + B)^{-1} x"),
+    ("", r"(X_S^\top X_S)^{-1} X_S^\top X_S w = w"),
+    ("", array("1 & a", "0 & 1") + array("1 & b", "0 & 1") + " = " + array("1 & a + b", "0 & 1")),
+    ("", array("A & B") + array("C", "D") + " = A C + B D"),
+    ("", "2 " + array("a & b") + r"^\top - " + array("a", "0") + " = " + array("a", "2 b")),
+]
+FALSE = [
+    (IN_D, r"\|x\|_2^2 = \sum_{i=1}^k x_i^2"),
+    ("", r"\|x\|_2^2 = \sum_{i=2}^d x_i^2"),
+    ("", r"\|x\|_2^2 = \sum_{i \in S} x_i^2"),
+    ("", r"2 \|x\|_2^2 = \sum_{i=1}^n x_i^2 + \sum_{i=1}^m x_i^2"),
+    ("", r"\sum_{k=1}^n \|x\|_2^2 = \sum_{k=1}^n \sum_{i=1}^k x_i^2"),
+    ("", r"\|x\|_1 = \sum_j x_j"),
+    ("", r"x^\top A y = \sum_{i,j} x_i A_{ji} y_j"),
+    ("", r"\mathrm{tr}(A B) = \sum_{i,j} A_{ij} B_{ij}"),
+    ("", r"\|A\|_2^2 = \sum_{i,j} A_{ij}^2"),
+    ("", r"(A B)_{ij} = A_{ij} B_{ij}"),
+    ("", r"\|x_t\|_2^2 = \sum_{i=1}^d x_{s,i}^2"),
+    ("", r"\sum_{\mathbf{x} \in S} \|\mathbf{x}\|_2^2 = |S| \sum_{i=1}^d x_i^2"),
+    (ROWS, r"X X^\top = \sum_{i=1}^n x_i x_i^\top"),
+    (ROWS, r"X^\top X = \sum_{i=1}^m x_i x_i^\top"),
+    (ROWS, r"\sum_{X \in S} X^\top X = |S| \sum_{i=1}^n x_i x_i^\top"),
+    ("", r"\|x\|_2 \le \|x\|_\infty"),
+    ("", r"\|f\|_\infty \le \|f\|_2"),
+    (IN_D, r"\|x\|_1 \le \sqrt{d} \|x\|_\infty"),
+    (IN_D, r"\|W x\|_1 \le \sqrt{d} \|W x\|_2"),
+    ("", r"\|u \odot v\|_1 = \|u\|_2 \|v\|_2"),
+    ("", r"\|u \odot u\|_2 = \|u\|_\infty \|u\|_2"),
+    ("", r"\|u \odot v\|_1 \le \|u\|_\infty \|v\|_2"),
+    ("", rf"\|A\|_F \le \|A\|{OP}"),
+    ("", r"\|A^\top\|_1 = \|A\|_1"),
+    ("", rf"\langle A, B \rangle \le \|A\|{OP} \|B\|_F"),
+    ("", r"x^\top A x \le \lambda_{\min}(A) \|x\|_2^2"),
+    ("", r"\|x\|_{V}^2 = x^\top V^{-1} x"),
+    ("", r"|x^\top y| \le \|x\|_{V_s^{-1}} \|y\|_{V_t}"),
+    ("", r"|x^\top y| \le \|x\|_{A + B^{-1}} \|y\|_{A + B}"),
+    ("", rf"\langle f, g \rangle \le \|f\|{H} \|g\|_2"),
+    (SPLIT, r"\|u + v\|_1 = \|u\|_1 + \|v\|_1"),
+    (r"Let $u \in V$ and $v \in W^\perp$. ", r"\langle u, v \rangle = 0"),
+    (r"Let $\|w\|_2 \le 1$. ", r"\langle w, x \rangle^2 \le \|x\|_\infty^2"),
+    (r"Let $\|z\|_2 \le 1$. ", r"z^\top z = 1"),
+    ("", r"\|\sum_{i=1}^n x_i\|_2^2 \le \sum_{i=1}^n \|x_i\|_2^2"),
+    ("", r"(A B)^{-1} = A^{-1} B^{-1}"),
+    ("", r"X (X^\top A X)^{-1} X^\top = A^{-1}"),
+    ("", r"X X^+ y = y"),
+    ("", r"\|A^{1/2} B^{1/2} x\|_2^2 = x^\top A B x"),
+    ("", r"\|A^{-1/2} x\|_2^2 = x^\top A x"),
+    ("", r"X_S^\top X_T = X_T^\top X_S"),
+    ("", array("A & B") + array("C", "D") + " = C A + D B"),
+    ("", array("A & B") + r"^\top = " + array("A", "B")),
+    ("", array("a & b", "c & d") + array("0 & 1", "1 & 0") + " = " + array("0 & 1", "1 & 0") + array("a & b", "c & d")),
+    ("", array(r"1 & \dots & 1") + array("a", r"\vdots", "b") + r" = a + b"),
+]
+
+
+@pytest.mark.parametrize(("words", "link"), TRUE)
+def test_a_true_step_is_shown(check, words, link):
+    assert check(rf"{words}Then \[ {link} \]")[-1].status in ("proved", "conditional")
+
+
+@pytest.mark.parametrize(("words", "link"), FALSE)
+def test_a_false_step_is_not(check, words, link):
+    found = check(rf"{words}Then \[ {link} \]")[-1]
+    assert (found.status, found.cause) == ("open", "")
+
+
+def test_a_length_that_is_not_declared_is_a_condition(check):
+    assert check(r"\[ \|x\|_2^2 = \sum_{i=1}^k x_i^2 \]")[-1].needs == (r"x \text{ to have } k \text{ entries}",)
