@@ -57,7 +57,7 @@ TRUE = [
     ("", r"\|\frac1n \sum_{i=1}^n x_i\|_2^2 \le \frac1n \sum_{i=1}^n \|x_i\|_2^2"),
     ("", r"\|\E[x]\|_2^2 \le \E[\|x\|_2^2]"),
     ("", r"(A B)^{-1} = B^{-1} A^{-1}"),
-    ("", r"(P^{-1} A P)^{-1} = P^{-1} A^{-1} P"),
+    ("", r"(S^{-1} A S)^{-1} = S^{-1} A^{-1} S"),
     (r"Suppose that $A^\top A x = A^\top y$. ", r"x = (A^\top A)^{-1} A^\top y"),
     ("", r"X^+ y = X^\top (X X^\top)^{-1} y"),
     ("", r"\|A^{1/2} x\|_2^2 = x^\top A x"),

@@ -15,7 +15,15 @@ from boundcalc.checking.papers.proving.signs import POSITIVE, UNSIGNED, PlainSig
 from boundcalc.checking.papers.rewriting.dependence import spelled_by
 from boundcalc.checking.papers.rewriting.forms.elementary import ElementaryRing
 from boundcalc.checking.papers.rewriting.forms.means import MeanForms
-from boundcalc.checking.papers.rewriting.forms.monomials import Atom, Ratio, Word, WordMonomial, spelled, times
+from boundcalc.checking.papers.rewriting.forms.monomials import (
+    Atom,
+    Ratio,
+    Word,
+    WordMonomial,
+    spelled,
+    times,
+    variables_of,
+)
 from boundcalc.checking.papers.rewriting.forms.places import CHANCE, Place
 from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Polynomial,
@@ -32,7 +40,7 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     total,
 )
 from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
+from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, drawn_by, is_identity
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
@@ -160,8 +168,8 @@ class NormalForms(MeanForms):
     def _atom_of(self, name: PaperTerm, place: Place) -> Atom:
         indices = tuple(self._part(part, place) for part in name.parts)
         atom = ("name", place.meaning(name.value, self.kinds.traits), indices)
-        if atom[1] == name.value and all(part.kind == "number" for part in name.parts):
-            self._names[atom] = name
+        if atom[1] == name.value:
+            self._names[atom] = name._replace(parts=(DOTS,) * len(name.parts)) if variables_of(atom) else name
         return atom
 
     def _name(self, term: PaperTerm, place: Place) -> Polynomial:

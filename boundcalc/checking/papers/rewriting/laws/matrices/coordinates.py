@@ -45,8 +45,8 @@ class _Coordinates:
         self.grounds, self._site, self._shape = Rewritten(), site, site.kinds.shape
         self._parts = parts = list(dict.fromkeys(walk(link)))
         binders = (x for x in parts if x.kind in ("operator", "binder"))
-        self._bound = frozenset(x.value for each in binders for x in running_in(each.parts[1]))
-        taken = {x.value for x in parts}
+        self._bound = site.around.moving.union(x.value for each in binders for x in running_in(each.parts[1]))
+        taken = self._bound.union(x.value for x in parts)
         self._fresh = (PaperTerm("name", x) for k in count(1) if (x := f"i^{{{'*' * k}}}") not in taken)
         self._lengths: dict[tuple[PaperTerm, int], set[PaperTerm]] = defaultdict(set)
         self._stems: dict[PaperTerm, str] = {}  # of the entries that the link writes
@@ -60,10 +60,12 @@ class _Coordinates:
         if operator[:2] not in (("operator", r"\sum"), ("operator", r"\max")) or not (found := _range_of(operator)):
             return
         i, length = found
+        if self._bound & stems_in(length) or hidden_in(length, self._bound, self._site.kinds.traits):
+            return
         wholes = [x for x in self._parts if x.kind == "name" and self._shape(x) != "scalar"]
         for entry in (x for x in walk(operator.parts[0]) if x.kind in ("name", "subscript")):
             for whole, indices in self._wholes(entry, wholes) if self._shape(entry) == "scalar" else ():
-                if len(indices) == len(axes := _AXES[self._shape(whole)]) and self._bound.isdisjoint(stems_in(length)):
+                if len(indices) == len(axes := _AXES[self._shape(whole)]):
                     for axis in (axis for axis, index in zip(axes, indices, strict=True) if index == i):
                         self._lengths[whole, axis].add(length)
                         self._stems |= {whole: entry.value} if entry.kind == "name" else {}
@@ -274,7 +276,7 @@ def _items(listed: PaperTerm) -> tuple[int, tuple[PaperTerm, ...]]:
 
 
 def _indices_of(entry: PaperTerm) -> tuple[PaperTerm, ...]:
-    return entry.parts[1].parts if entry.parts[1].kind in ("list", "product") else entry.parts[1:]
+    return entry.parts[1].parts if entry.parts[1].kind == "list" else entry.parts[1:]
 
 
 def _is_index(term: PaperTerm) -> bool:
