@@ -204,7 +204,7 @@ def _of_stated_sizes(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     ]
     for one, other in permutations(members, 2):
         (u, space), (v, complement) = one.term.parts, other.term.parts
-        if is_letter(space) and _spelling(latex(complement)) == _spelling(space.value) + r"^\perp":
+        if is_letter(space) and _spelling(latex(complement)) == _spelling(rf"({space.value})^\perp"):
             value, labels = PaperTerm("bracket", "⟨", (u, v)), {x.value for x in parts if x.kind == "norm"}
             if len(labels) == 1 and _HILBERT.fullmatch(label := min(labels)):
                 needs = rf"{latex(complement)} \text{{ to be the complement in }} {label}"
