@@ -22,11 +22,11 @@ _KNOWN_CALLS = {
     (r"\mathrm{sgn}", 1): "sign",
     (r"\mathrm{sign}", 1): "sign",
 }
-_BIG_O = ("O", r"\mathcal{O}", r"\mathrm{O}")
+BIG_O = ("O", r"\mathcal{O}", r"\mathrm{O}")
+SOFT_O = (r"\tilde{O}", r"\tilde{\mathcal{O}}")
 _OTHER_ORDERS = (
     "o",
-    r"\tilde{O}",
-    r"\tilde{\mathcal{O}}",
+    *SOFT_O,
     r"\Omega",
     r"\Theta",
     r"\tilde{\Omega}",
@@ -40,7 +40,7 @@ _NUMBER_SETS |= {r"{\mathbb{R}_{+}}": ">= 0", r"{\mathbb{N}_{+}}": ">= 1", r"{\m
 def is_order(term: PaperTerm) -> bool:
     """Whether it hides a constant."""
     return any(
-        part.value in ORDERS or (part.kind == "call" and part.parts[0].value in (*_BIG_O, *_OTHER_ORDERS))
+        part.value in ORDERS or (part.kind == "call" and part.parts[0].value in (*BIG_O, *_OTHER_ORDERS))
         for part in walk(term)
     )
 
@@ -119,9 +119,9 @@ class Translator(Namer):
         return f"({sign.join(f'({self.number(part)})' for part in parts)})"
 
     def _call(self, head: PaperTerm, arguments: list[PaperTerm]) -> str:
-        if head.value in _OTHER_ORDERS and len(arguments) == 1 or (head.value in _BIG_O and head.parts):
+        if head.value in _OTHER_ORDERS and len(arguments) == 1 or (head.value in BIG_O and head.parts):
             raise BoundcalcError(f"of the symbols for orders only O(…) is read, and not {latex(head)}(…)")
-        known = "O" if head.value in _BIG_O else _KNOWN_CALLS.get((head.value, len(arguments)))
+        known = "O" if head.value in BIG_O else _KNOWN_CALLS.get((head.value, len(arguments)))
         if known and not head.parts and head.value not in self.kinds.traits.mentions:
             return f"{known}({', '.join(map(self.number, arguments))})"
         return self.applied(head, arguments, self.hidden(frozenset({head.value}) - self.kinds.traits.regular))
