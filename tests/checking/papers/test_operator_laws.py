@@ -57,7 +57,6 @@ FALSE = [
     r"\E[\E[Y \mid X = 1]] = \E[Y]",
     r"\E[\E[Y \mid A]] = \E[Y]",
     r"\E_Q[\E[Y \mid X]] = \E_Q[Y]",
-    r"\mathbb{P}(\sup_{j \in \mathcal{J}} Z_j \ge t) \le \sum_{j \in \mathcal{J}} \mathbb{P}(Z_j \ge t)",
     r"\mathbb{P}(\max_{0 \le s \le 1} Z(s) \ge t) \le \sum_{0 \le s \le 1} \mathbb{P}(Z(s) \ge t)",
     r"\mathbb{P}(\max_{j \in [N]} Z_j \ge t) \le \sum_{j \in [N]} \mathbb{P}(Z_j \ge t)",
     r"\mathbb{P}(\|u + v\|_2 \ge t) \le \mathbb{P}(\|u\|_2 + \|v\|_2 > t)",

@@ -1,0 +1,163 @@
+"""What is stated of a function, at the arguments of a link: convexity, monotonicity, a Lipschitz constant, a metric."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from boundcalc.checking.papers.premises.knowledge import PaperStatement
+from boundcalc.checking.papers.rewriting.dependence import hidden_in
+from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
+from boundcalc.checking.papers.rewriting.inequalities import ONE, TWO, ZERO, larger_first
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
+from boundcalc.checking.papers.rewriting.tableaux import ends_of, follows
+from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted, walk
+
+_NONE = node("list")
+_CURVATURES = {"convex": "<=", "concave": ">=", "strongly convex": "<="}  # how a value compares with a chord's
+_TRENDS = {"nondecreasing": "<=", "strictly increasing": "<=", "nonincreasing": ">=", "strictly decreasing": ">="}
+_MOST_CALLS = 4
+
+
+@law
+def _of_functions(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    parts = list(dict.fromkeys(outer_parts(goal)))
+    calls = [x for x in parts if x.kind == "call"] + [x.parts[0] for x in parts if _is_gradient(x)]
+    for function in dict.fromkeys(x.parts[0] for x in calls):
+        own = list(dict.fromkeys(x for x in calls if x.parts[0] == function))[:_MOST_CALLS]
+        for fact in (fact for fact in site.facts() if function.value in stems_in(fact.term)):
+            if fact.term.kind == "relation":
+                yield from _of_changes(fact, own, site)
+            elif (said := _said_of(function, fact, site)) and all(site.kinds.shape(x) == "scalar" for x in own):
+                found = _of_metric(own) if said.value == "metric" else _of_property(said, own, parts, site)
+                yield from ((because(fact) + grounds, each) for grounds, each in found)
+
+
+def _said_of(function: PaperTerm, fact: PaperStatement, site: LawSite) -> PaperTerm | None:
+    """The property, at the function's own indices."""
+    if fact.term.kind != "property" or (values := matched(fact.term.parts[0], function, fact.variables)) is None:
+        return None
+    is_met = all(site.is_met(substituted(each, values)) for each in fact.conditions)
+    return substituted(fact.term, values) if is_met else None
+
+
+def _is_gradient(term: PaperTerm) -> bool:
+    return term[:2] == ("derivative", r"\nabla") and term.parts[0].kind == "call" and term.parts[1:] == (_NONE, _NONE)
+
+
+def _less(one: PaperTerm, other: PaperTerm) -> PaperTerm:
+    return node("sum", one, node("negative", other))
+
+
+def _of_changes(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> Iterator[Law]:
+    """A bound on |f(u) − f(v)| for all u and v, at each pair of arguments and with either sign."""
+    if fact.term.value not in ORDERS or len(fact.variables) < 2:
+        return
+    size = larger_first(fact.term)[1]
+    for one, other in permutations(calls, 2) if size.value == "|" or size.kind == "norm" else ():
+        change = size._replace(parts=(_less(one, other),))
+        for each in instances(fact, change, site.around, site.kinds, lambda x, at: site.at(at).is_met(x)):
+            if larger_first(each)[1] == change:
+                yield because(fact), each
+                if size.kind == "bracket" and site.kinds.shape(one) == "scalar":
+                    yield because(fact), relation("<=", change.parts[0], larger_first(each)[0])
+
+
+def _of_metric(calls: list[PaperTerm]) -> Iterator[tuple[Rewritten, PaperTerm]]:
+    calls = [each for each in calls if len(each.parts) == 3]
+    points = list(dict.fromkeys(x for each in calls for x in each.parts[1:]))
+
+    def distance(one: PaperTerm, other: PaperTerm) -> PaperTerm:
+        """As the link has it, since it is symmetric."""
+        turned = node("call", calls[0].parts[0], other, one)
+        return turned if turned in calls else node("call", calls[0].parts[0], one, other)
+
+    for each in calls:
+        function, x, y = each.parts
+        yield because(), relation("<=", ZERO, each)
+        yield because(), relation("=", each, node("call", function, y, x))
+        for between in (z for z in points if z not in (x, y)):
+            legs = node("sum", distance(x, between), distance(between, y))
+            yield because("the triangle inequality"), relation("<=", each, legs)
+
+
+def _of_property(
+    said: PaperTerm, calls: list[PaperTerm], parts: list[PaperTerm], site: LawSite
+) -> Iterator[tuple[Rewritten, PaperTerm]]:
+    if said.value == "nonnegative":
+        yield from ((because(), relation("<=", ZERO, each)) for each in calls)
+    if said.value == "values":
+        yield from ((because(), relation("<=", *x)) for y in calls for x in ((said.parts[1], y), (y, said.parts[2])))
+    calls = [each for each in calls if len(each.parts) == 2]
+    for one, other in permutations(calls, 2):
+        if said.value in _TRENDS and (grounds := follows(relation("<=", one.parts[1], other.parts[1]), site)):
+            yield grounds, relation(_TRENDS[said.value], one, other)
+        if (gradient := PaperTerm("derivative", r"\nabla", (one, _NONE, _NONE))) in parts:
+            yield from _by_tangent(said, gradient, other, site)
+    for each in calls if said.value in _CURVATURES else ():
+        for grounds, chord in _chords(each, site):
+            yield because("Jensen's inequality") + grounds, relation(_CURVATURES[said.value], each, chord)
+
+
+def _by_tangent(
+    said: PaperTerm, gradient: PaperTerm, value: PaperTerm, site: LawSite
+) -> Iterator[tuple[Rewritten, PaperTerm]]:
+    """A convex function lies above its tangents. A strongly convex or a smooth one parts from them as a square does."""
+    base, shape = gradient.parts[0], site.kinds.shape
+    step = _less(value.parts[1], base.parts[1])
+    if not shape(gradient) == shape(value.parts[1]) == shape(base.parts[1]) == "vector":
+        return
+    tangent = node("sum", base, PaperTerm("bracket", "⟨", (gradient, step)))
+    if said.value in ("strongly convex", "smooth"):
+        _, modulus, norm = said.parts
+        square = node("power", PaperTerm("norm", norm.value, (step,)), TWO)
+        tangent = node("sum", tangent, node("product", node("fraction", modulus, TWO), square))
+    if sign := (_CURVATURES | {"smooth": ">="}).get(said.value):
+        yield because(), relation(sign, tangent, value)
+
+
+def _chords(call: PaperTerm, site: LawSite) -> Iterator[tuple[Rewritten, PaperTerm]]:
+    """Where its argument is an average of points, the same average of the function's values."""
+    (function, point), kinds = call.parts, site.kinds
+
+    def at(x: PaperTerm) -> PaperTerm:
+        return node("call", function, x)
+
+    if point[:2] == ("mean", "E") and all(map(kinds.is_parameter, stems_in(function))):
+        yield because(), over(point, at(point.parts[0]))
+    factor, inner = _weighted(point)
+    if inner[:2] == ("operator", r"\sum") and is_explicit(inner) and (ends := ends_of(inner)) is not None:
+        own = running(inner)
+        is_apart = own.isdisjoint(stems_in(function)) and not hidden_in(function, own, kinds.traits)
+        count = node("sum", _less(ends[1], ends[0]), ONE)
+        if is_apart and kinds.shape(factor) == "scalar" and _is_unit(node("product", factor, count), site):
+            is_some = relation(">=", ends[1], ends[0])
+            grounds = follows(is_some, site) or because(presumed=[latex(is_some)])
+            yield grounds, node("product", factor, over(inner, at(inner.parts[0])))
+    elif inner.kind == "sum" and kinds.shape(factor) == "scalar":
+        terms = [(node("product", factor, weight), x) for weight, x in map(_weighted, inner.parts)]
+        if all(kinds.shape(w) == "scalar" for w, _ in terms) and _is_unit(node("sum", *(w for w, _ in terms)), site):
+            signs = [follows(relation(">=", weight, ZERO), site) for weight, _ in terms]
+            if all(signs):
+                yield because(*signs), node("sum", *(node("product", weight, at(x)) for weight, x in terms))
+
+
+def _is_unit(total: PaperTerm, site: LawSite) -> bool:
+    return all(site.is_met(relation(sign, total, ONE)) for sign in ("<=", ">="))
+
+
+def _weighted(term: PaperTerm) -> tuple[PaperTerm, PaperTerm]:
+    """Its coefficient, and its last factor."""
+    if term.kind == "fraction":
+        return node("fraction", ONE, term.parts[1]), term.parts[0]
+    return (node("product", *term.parts[:-1]), term.parts[-1]) if term.kind == "product" else (ONE, term)
+
+
+@law
+def _by_cases(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    """A link with a function that is defined by cases holds if it does in each."""
+    if any(part.kind == "cases" for part in outer_parts(goal)) and not any(x.kind == "mean" for x in walk(goal)):
+        signs = ("<=", ">=") if goal.value == "=" else (goal.value,)
+        found = [follows(goal._replace(value=sign), site) for sign in signs]
+        yield from [(because("a split into cases", *found), goal)] * all(found)

@@ -1,0 +1,59 @@
+"""Steps that use a stated property of a function, with only rewriting on. Each false one misses one side condition."""
+
+import pytest
+
+from boundcalc.checking.papers.proving.translated import TranslatedProver
+from boundcalc.checking.papers.refuting import LinkRefutation
+
+
+@pytest.fixture(autouse=True)
+def by_rewriting_alone(monkeypatch):
+    for search in "among_numbers", "among_objects":
+        monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
+    for method in "narrowly", "widely":
+        monkeypatch.setattr(TranslatedProver, method, lambda *_, **__: None)
+
+
+CONVEX, CONCAVE, RISING = (rf"Let $f$ be a {word} function." for word in ("convex", "concave", "nondecreasing"))
+LIPSCHITZ = r"Let $f$ be $L$-Lipschitz."
+RAMP = r"Define $f(u) = \begin{cases} 1 & u \le 0 \\ 1 - u & 0 < u < 1 \\ 0 & u \ge 1 \end{cases}$."
+TANGENT = r"f(x) - f(y) \le \langle \nabla f(x), x - y \rangle"
+AVERAGE = r"f\big(\frac1T \sum_{t=1}^T x_t\big) \le \frac1T \sum_{t=1}^T f(x_t)"
+CHORD = r"f(a x + (1 - a) y) \le a f(x) + (1 - a) f(y)"
+TRUE = [
+    (CONVEX, TANGENT),
+    (CONVEX, r"\sum_{t=1}^T (f(x_t) - f(y)) \le \sum_{t=1}^T \langle \nabla f(x_t), x_t - y \rangle"),
+    (CONVEX, AVERAGE),
+    (CONVEX, r"f\big(\frac{x + y}{2}\big) \le \frac{f(x) + f(y)}{2}"),
+    (CONVEX + r" Let $a \in [0, 1]$.", CHORD),
+    (CONCAVE, r"\E[f(X)] \le f(\E[X])"),
+    (RISING, r"f(\|u\|_2) \le f(\|u\|_2 + \|v\|_2)"),
+    (LIPSCHITZ, r"f(a) \le f(b) + L |a - b|"),
+    (LIPSCHITZ, r"\sum_{i=1}^n f(a_i) - \sum_{i=1}^n f(b_i) \le L \sum_{i=1}^n |a_i - b_i|"),
+    (RAMP, r"\mathbb{1}\{a b < 0\} \le f(a b)"),
+]
+FALSE = [
+    (CONCAVE, TANGENT),
+    (r"Let $f$ be convex on $[0, 1]$.", TANGENT),
+    (r"Let $g$ be a convex function.", TANGENT),
+    (CONVEX, r"f(x) - f(y) \le \langle \nabla f(y), x - y \rangle"),
+    (CONVEX, r"f(x, z) - f(y, w) \le \langle \nabla f(x, z), x - y \rangle"),
+    (CONVEX, AVERAGE.replace("t=1", "t=0")),
+    (CONVEX, CHORD),
+    (CONVEX, r"f(x + y) \le f(x) + f(y)"),
+    (CONVEX, r"\E[f(X)] \le f(\E[X])"),
+    (RISING, r"f(a) \le f(a + b)"),
+    (LIPSCHITZ, r"f(a) \le f(b) + L (a - b)"),
+    (RAMP, r"\mathbb{1}\{a b < 1\} \le f(a b)"),
+]
+
+
+@pytest.mark.parametrize(("words", "link"), TRUE)
+def test_a_true_step_is_shown(check, words, link):
+    assert check(rf"{words} \[ {link} \]")[-1].status in ("proved", "conditional")
+
+
+@pytest.mark.parametrize(("words", "link"), FALSE)
+def test_a_false_step_is_not(check, words, link):
+    found = check(rf"{words} \[ {link} \]")[-1]
+    assert (found.status, found.cause) == ("open", "")
