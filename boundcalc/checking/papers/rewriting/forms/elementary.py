@@ -52,19 +52,29 @@ class ElementaryRing(Ring):
 
     def sign_of_power(self, atom: Atom, exponent: Ratio) -> int:
         """Wherever it has a value."""
-        if atom[0] in ("exp", "prime", "pi"):
+        if atom[0] in ("exp", "prime", "pi", "!", r"\cosh"):
             return POSITIVE
         if atom[0] == "name":
             level, uses = self._sign_of_name(atom)
             self.used.update(uses)
         elif atom[0] == "bracket":
             level = self.sign(atom[1])
+        elif atom[0] in (r"\sup", r"\prod", "max", "^"):
+            level = self._sign_of_compound(atom)
         else:
             is_square = atom[0] == "word" and len(atom[1]) == 1 and len(next(iter(atom[1]))) == 2
             level = NONNEGATIVE if is_square or atom[0] in ("abs", "norm", "indicator") else UNSIGNED
         is_even = exponent.numerator % 2 == 0 or exponent.denominator % 2 == 0
         level = max(level, NONNEGATIVE if is_even else UNSIGNED)
         return POSITIVE if level and exponent < 0 else level
+
+    def _sign_of_compound(self, atom: Atom) -> int:
+        """A product of positive numbers may be 0 if it is endless."""
+        if atom[0] in ("max", "^"):
+            return max(map(self.sign, atom[1] if atom[0] == "max" else atom[1:2]))
+        (span,), (((_, body), _),), _ = next(iter(atom[1]))
+        is_endless = atom[0] == r"\prod" and (span.over[0] != "from" or "infty" in spelled(span.over))
+        return min(self.sign(body), NONNEGATIVE if is_endless else POSITIVE)
 
     def sign_of_term(self, monomial: WordMonomial, coefficient: Ratio) -> int:
         """A sum may be empty, and an integral may run backwards."""

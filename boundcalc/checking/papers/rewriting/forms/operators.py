@@ -35,6 +35,7 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     terms_of,
     total,
 )
+from boundcalc.checking.papers.usual import COUNTS
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.names import Untranslatable
@@ -83,6 +84,7 @@ class OperatorForms(ABC):
         if x is None or (kind == "set" and x.value not in stems_in(term.parts[0])):
             # Any name under the sign may run; and a supremum over θ may move any name, such as the parts of θ.
             stems = stems_in(where) if x is None and kind != "set" and where.parts else None
+            stems = _shown_variables(term) if x is None and kind == "set" else stems
             inside = place.at(
                 UnnamedVariable(variable, lambda stem, _: stems is None or stem in stems or stem == CHANCE)
             )
@@ -167,6 +169,13 @@ def _sole_variable(term: PaperTerm, place: Place) -> PaperTerm | None:
     where, x = term.parts[1], variable_of(term, place.bound)
     is_taken = x is not None and x.value in place.bound and where.parts[0].value in ("<", "<=", ">", ">=", "!=")
     return x if len(running_in(where)) == 1 and not is_taken else None
+
+
+def _shown_variables(term: PaperTerm) -> frozenset[str] | None:
+    """All that may run under an extremum, if its body shows each variable. A count that is only a limit does not."""
+    body, where, _ = term.parts
+    own = {x.value for x in running_in(where)}
+    return stems_in(where) - (COUNTS - own) if own and own <= stems_in(body) else None
 
 
 def _ends(term: PaperTerm, x: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:

@@ -1,0 +1,3 @@
+"""The laws and identities of suprema and infima. Trusted."""
+
+from boundcalc.checking.papers.rewriting.laws.extrema import bounds, identities  # noqa: F401
