@@ -22,7 +22,12 @@ IN_D = r"Let $x \in \mathbb{R}^d$. "
 ROWS = r"Let $X = [x_1, \dots, x_n]^\top$ and $y = (y_1, \dots, y_n)^\top$. "
 SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
+STEP = r"(I - \eta H)"
 TRUE = [
+    (r"Let $U$ be orthogonal. ", r"(U D U^\top + \lambda I)^{-1} = U (D + \lambda I)^{-1} U^\top"),
+    ("", rf"{STEP}^{{t+1}} x = {STEP}^t {STEP} x"),
+    ("", r"\mathrm{sgn}(x)^\top x = \|x\|_1"),
+    ("", r"\|y + X_{-j} w\|_2^2 \ge \|y\|_2^2 - 2 \|X_{-j}^\top y\|_\infty \|w\|_1"),
     (IN_D, r"\|x\|_2^2 = \sum_{i=1}^d x_i^2"),
     ("", r"\|x - y\|_1 = \sum_j |x_j - y_j|"),
     ("", r"\|x\|_\infty = \max_{i \in [n]} |x_i|"),
@@ -69,6 +74,10 @@ TRUE = [
     ("", "2 " + array("a & b") + r"^\top - " + array("a", "0") + " = " + array("a", "2 b")),
 ]
 FALSE = [
+    (r"Let $U^\top U = I$. ", r"(U D U^\top + \lambda I)^{-1} = U (D + \lambda I)^{-1} U^\top"),
+    ("", rf"{STEP}^t (I - \eta A) x = (I - \eta A) {STEP}^t x"),
+    ("", r"\|(A + B)^t (A + B)\|_F = \|(A + B)^{t+1}\|_F"),
+    ("", r"\mathrm{sgn}(y)^\top x = \|x\|_1"),
     (IN_D, r"\|x\|_2^2 = \sum_{i=1}^k x_i^2"),
     ("", r"\|x\|_2^2 = \sum_{i=2}^d x_i^2"),
     ("", r"\|x\|_2^2 = \sum_{i \in S} x_i^2"),

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.terms import OPAQUE, PaperTerm, is_letter, latex, walk
+from boundcalc.syntax.document.terms import OPAQUE, PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.matrices import (
     beside_adjoints,
     dotted_vectors,
@@ -57,26 +57,38 @@ class Shapes:
         random: Set[str],
         matrices: Set[str],
     ) -> None:
-        self._numbers, self._random, self._matrices = numbers, random, matrices
+        self._declared, self._numbers, self._random, self._matrices = declared, numbers, random, matrices
         parts = [part for term in terms for part in walk(term)]
         parts.sort(key=lambda part: _SUREST_FIRST.get(part.kind, 3))
         self.shapes: dict[Family, str] = {family_of(x): "vector" for x in dotted_vectors(terms[0])} | dict(declared)
         known = dict(self.shapes)
         self._learn_from(parts)
         if misfits := {
-            family_of(x): "matrix" for part in parts for x in self._misfits(part) if family_of(x) not in known
+            self._key(x): "matrix" for part in parts for x in self._misfits(part) if family_of(x) not in known
         }:
             self.shapes = known | misfits
             self._learn_from(parts)
         self._keep_order(terms, parts)
 
     def _learn_from(self, parts: list[PaperTerm]) -> None:
-        for _ in range(3):
-            before = len(self.shapes)
-            for part in parts:
-                self._learn(part)
-            if len(self.shapes) == before:
-                break
+        """A sum is taken for a matrix last, since a vector that is not yet known makes Ax look like one."""
+        for shapes in ("vector",), ("vector", "matrix"):
+            for _ in range(3):
+                before = len(self.shapes)
+                for part in parts:
+                    self._learn(part)
+                    self._learn_from_sum(part, shapes)
+                if len(self.shapes) == before:
+                    break
+
+    def _learn_from_sum(self, term: PaperTerm, shapes: tuple[str, ...]) -> None:
+        if term.kind == "sum" or (term.kind == "relation" and term.value in ("=", ":=")):
+            has_vector = any(
+                self.shape(x) == "vector" and not is_capital(x) for x in _summands(node("sum", *term.parts))
+            )
+            shape = "vector" if has_vector else self.shape(node("sum", *term.parts))
+            for part in term.parts if shape in shapes else ():
+                self._require(part, shape)
 
     def _misfits(self, term: PaperTerm) -> list[PaperTerm]:
         """The capitals that were taken for vectors, and stand where only a matrix can: Wᵢx, Wᵢ − A or Wᵢ⁻¹."""
@@ -107,7 +119,8 @@ class Shapes:
         """scalar, vector, row or matrix."""
         kind, _, parts = term
         if kind == "name":
-            return self.shapes.get(family_of(term), "vector" if self.restriction(term) else "scalar")
+            own = self.shapes.get((latex(term), -1)) if term.parts else None
+            return own or self.shapes.get(family_of(term), "vector" if self.restriction(term) else "scalar")
         if kind in ("call", *OPAQUE):
             return self.shapes.get((latex(term), -1)) or self._usual_shape(term)
         if term[:2] == ("mean", "Var"):
@@ -207,11 +220,10 @@ class Shapes:
                         shapes[at] = self.shape(part)
             if shapes[-2:] == ["matrix", "scalar"] and all(map(_is_small_vector, _summands(term.parts[-1]))):
                 self._require(term.parts[-1], "vector")
-        elif (term.kind == "sum" or (term.kind == "relation" and term.value in ("=", ":="))) and (
-            shape := self.shape(term._replace(kind="sum"))
-        ) in ("vector", "matrix"):
-            for part in term.parts:
-                self._require(part, shape)
+
+    def _key(self, name: PaperTerm) -> Family:
+        """A block has a shape of its own, as X₋ⱼ has beside the column Xⱼ."""
+        return (latex(name), -1) if self._is_block(name) and family_of(name) not in self._declared else family_of(name)
 
     def _is_block(self, name: PaperTerm) -> bool:
         """Whether it is written as X_S, X₋ⱼ and Σ_{A,B} are, of a capital that is not known to be a vector."""
@@ -235,7 +247,7 @@ class Shapes:
             if index_set(term.parts[0]) if len(term.parts) == 1 and shape == "vector" else False:
                 self.shapes.setdefault((term.value, 0), shape)
             elif term.value not in self._numbers or term.parts:
-                self.shapes.setdefault(family_of(term), shape)
+                self.shapes.setdefault(self._key(term) if shape == "matrix" else family_of(term), shape)
         elif term.kind in ("call", *OPAQUE):
             if self.shape(term) == "scalar":
                 self.shapes[latex(term), -1] = shape

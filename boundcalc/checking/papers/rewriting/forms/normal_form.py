@@ -187,6 +187,11 @@ class NormalForms(MeanForms):
             self.presumed[rf"{latex(term.parts[0])} \text{{ to be positive {'semi' * (exponent > 0)}definite}}"] = None
             root = of_atom(("root", base), "matrix")
             return root if exponent > 0 else self.ring.inverse(root)
+        if shape_of(base) == "matrix" and exponent is None and any(map(is_identity, term.parts[0].parts)):
+            whole = self._number(term.parts[1], place)  # of any other base, it may be a label or a transpose
+            steps = next((c for x, c in terms_of(whole) if x == WordMonomial() and c in (1, 2)), 0)
+            rest = of_atom(("power", base, difference(whole, constant(steps))), "matrix")
+            return self.ring.product(*[base] * int(steps), rest)
         if shape_of(base) != "matrix" or exponent is None or exponent.denominator != 1:
             return self._opaque(term, place)
         if not 0 < abs(int(exponent)) <= _HIGHEST_POWER or (exponent == 1 and term.parts[0].kind == "name"):

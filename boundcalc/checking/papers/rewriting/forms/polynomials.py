@@ -120,10 +120,12 @@ class Ring:
         return found
 
     def without_inverse_pairs(self, factors: list[Polynomial]) -> list[Polynomial]:
-        """P⁻¹P is seen best before P is multiplied out with what follows it."""
+        """P⁻¹P is seen best before P is multiplied out with what follows it, and so is PᵗP = PPᵗ."""
         for at, pair in enumerate(pairwise(factors)):
             if any(other == of_atom(("inverse", one), "matrix") for one, other in (pair, pair[::-1])):
                 return self.without_inverse_pairs(factors[:at] + factors[at + 2 :])
+            if (term := single(pair[0])) and [x.atom[:2] for x in term[0].word] == [("power", pair[1])]:
+                return self.without_inverse_pairs([*factors[:at], *pair[::-1], *factors[at + 2 :]])
         return factors
 
     def reduced(self, monomial: WordMonomial, coefficient: Ratio = 1) -> Polynomial:
@@ -219,7 +221,15 @@ class Ring:
         )
 
     def inverse(self, matrix: Polynomial) -> Polynomial:
-        """The factors of a product need not be square, so it is not taken apart."""
+        """The factors of a product need not be square, so only orthogonal ones are taken out."""
+        for word, (value, reason) in self.rules.items():
+            other, why = self.rules.get(word[::-1], (ZERO, None))
+            is_outer = any(x.word[:1] + x.word[-1:] == word for x, _ in terms_of(matrix))
+            if is_outer and value == other == constant(1) and shapes_of(word) == "mm":
+                left, right = (of_monomial(WordMonomial(word=(x,))) for x in word)
+                if _letters(inside := self.product(right, matrix, left)) < _letters(matrix) and _letters(inside):
+                    self.used |= {reason, why}
+                    return self.product(left, self.inverse(inside), right)
         if (term := single(matrix)) is None:
             return of_atom(("inverse", matrix), "matrix")
         (_, powers, word), coefficient = term
@@ -254,6 +264,10 @@ class Ring:
                 return self.trace(shorter, ())
         mirrored = (tuple(map(self._transposed, reversed(turn))) for turn in turns)
         return of_atom(("trace", frozenset({*turns, *mirrored})))
+
+
+def _letters(polynomial: Polynomial) -> int:
+    return sum(len(x.word) for x, _ in terms_of(polynomial))
 
 
 def _as_power(letter: Letter) -> tuple[Polynomial, int]:

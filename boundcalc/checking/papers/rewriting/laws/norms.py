@@ -50,6 +50,8 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if part.kind == "indicator" or part[:2] == ("mean", "P") and is_event(part.parts[0]):
             yield "an event's indicator is at most 1", at_most(part, PaperTerm("number", "1"))
         yield from _of_inner_product(part, kinds, labels, _DUALS | _EUCLIDEAN_DUALS if is_euclidean else _DUALS)
+        if part.kind == "power" and part.parts[1] == _TWO and part.parts[0][:2] == ("norm", "2"):
+            yield from _of_cross_term(part.parts[0].parts[0], kinds, labels)
         if part.kind == "power" and part.parts[1].value in ("2", "4") and kinds.shape(part) == "scalar":
             yield SQUARE, at_most(_ZERO, part)
             yield from _of_squared_sum(part, kinds)
@@ -84,6 +86,15 @@ def _of_one_norm(size: PaperTerm, kinds: Kinds, labels: set[str], is_met: IsMet)
         if kinds.shape(first) == "matrix" and kinds.shape(rest) in ("vector", "matrix"):
             for label in sorted(labels.intersection(_OPERATOR_NORMS) - ({""} if size.value else set())):
                 yield OPERATOR, at_most(size, node("product", of(first, label), of(rest)))
+
+
+def _of_cross_term(vector: PaperTerm, kinds: Kinds, labels: set[str]) -> Iterator[Law]:
+    """Those on what ‖u + v‖² multiplies out to."""
+    if vector.kind == "sum" and [kinds.shape(x) for x in vector.parts] == ["vector"] * 2:
+        u, v = (x.parts[0] if x.kind == "negative" else x for x in vector.parts)
+        yield from ((SQUARE, at_most(_ZERO, PaperTerm("bracket", "⟨", (x, x)))) for x in (u, v))
+        factors = v.parts if v.kind == "product" else (v,)
+        yield from _of_inner_product(node("product", node("transpose", u), *factors), kinds, labels, _DUALS)
 
 
 def _of_squared_sum(square: PaperTerm, kinds: Kinds) -> Iterator[Law]:

@@ -78,6 +78,18 @@ def _of_entrywise_products(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
 
 
 @law
+def _of_signs(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    for signs in dict.fromkeys(x for x in outer_parts(goal) if x.kind == "call" and len(x.parts) == 2):
+        name, x = signs.parts
+        if (
+            name.value in (r"\mathrm{sgn}", r"\mathrm{sign}")
+            and site.kinds.shape(signs) == site.kinds.shape(x) == "vector"
+        ):
+            yield "the vector of signs", _equal(PaperTerm("bracket", "⟨", (signs, x)), _norm(x, "1"))
+            yield "the vector of signs", at_most(_norm(signs, _MAX), _ONE)
+
+
+@law
 def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     norms, shape = _norms_in(goal), site.kinds.shape
     matrices = [x for x in norms if x.value in (_OP, "2", "F") and shape(x.parts[0]) == "matrix"]

@@ -221,7 +221,7 @@ class _Coordinates:
         if whole.kind != "name" or self._shape(name) != "scalar" or not (is_plain or whole in self._stems):
             return node("subscript", whole, indices[0] if len(indices) == 1 else node("list", *indices))
         if not is_plain:
-            letters = (PaperTerm("name", x) for x in "ijklm" if x not in stems_in(whole))
+            letters = (PaperTerm("name", x) for x in "klrsij" if x not in stems_in(whole))
             usual = latex(_indexed(whole, tuple(next(letters) for _ in indices))._replace(value=name.value))
             self.grounds += because(presumed=[rf"{usual} \text{{ to be the entries of }} {latex(whole)}"])
         return name
