@@ -324,7 +324,8 @@ def test_a_link_that_is_shown_holds(check, monkeypatch):
         is_true = all(holds(link, world) for world in worlds)
         found = check(rf"{SETTING} \[ {latex(link)} \]")[-1]
         is_shown = found.status in ("proved", "conditional")
-        assert is_true or not is_shown, (latex(link), found.needs)
+        is_granted = not any(each in ("a > 0", "b > 0") for each in found.needs)  # in the worlds, they have any sign
+        assert is_true or not (is_shown and is_granted), (latex(link), found.needs)
         tally[is_true, is_shown] += 1
     assert tally[False, False] > 50
     assert tally[True, True] > tally[True, False]

@@ -192,8 +192,7 @@ class Kinds(Shapes):
 
 def _is_abstract(members: PaperTerm) -> bool:
     """Whether a set is written as 𝒜 or SO(3) is, so that its members need be no numbers."""
-    base = members.parts[0] if members.kind == "power" else members
-    return base.kind in ("name", "call", "product") and "bb" not in latex(members)
+    return (members.kind in ("name", "call", "product") and "bb" not in latex(members)) or r"\perp" in latex(members)
 
 
 def _is_process(term: PaperTerm) -> bool:
