@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
+from boundcalc.checking.papers.premises.formulas import inline_term, relations_in, source_of
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording.prose import Clause
-from boundcalc.syntax.document.terms import PaperTerm
+from boundcalc.syntax.document.terms import PaperTerm, latex, variables_in
 
 _NEXT_CASE = re.compile(
     r"^case\b|^(?:\w+ ){0,2}(?:otherwise|if not|if instead|in general)\b|\bconverse(?:ly)?\b"
     r"|\b(?:other|remaining|general|opposite|second|third|last|next|both|either|any|all|each|two)"
     r" (?:cases?|directions?)\b"
+)
+_SUBCASES = re.compile(r"(?:(?:we )?(?:consider|distinguish|have)|there are)(?: the following)? two cases(?: :)?")
+_ON_EVENT = re.compile(
+    r"(?:^|, |\bthat |\b(?:then|so|hence|thus|therefore) )(?P<sentence>(?:conditional |conditioned )?on|under)"
+    r"(?: the(?: good)? event)?$"
+    r"|(?P<lasting>^(?:from now on (?:, )?)?we (?:now )?work on the(?: good)? event)$"
 )
 _REFUTED = re.compile(r"\b(?:contradict\w+|impossible|absurd)\b")
 _LIFTED = re.compile(
@@ -27,7 +35,7 @@ _SIDES = {"<": {-1}, "<=": {-1, 0}, "=": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1,
 
 def starts_another(words: str) -> bool:
     """Whether the suppositions before this sentence end with it."""
-    return bool(_NEXT_CASE.search(words))
+    return bool(_NEXT_CASE.search(words)) and not _SUBCASES.fullmatch(words)
 
 
 def lifted(words: str, known: Knowledge) -> list[PaperStatement]:
@@ -44,6 +52,28 @@ def refutes(words: str) -> bool:
 def starts_branch(clause: Clause) -> bool:
     """Whether an "if" earlier in the sentence ends before it."""
     return not _NEXT_BRANCH.isdisjoint(clause.before)
+
+
+def enter_event(known: Knowledge, clause: Clause, old: set[PaperStatement]) -> Clause:
+    """After "on Ω" or "if Ω holds", the relations that define Ω are supposed. The clause is then that supposition."""
+    found = _ON_EVENT.search(clause.lead)
+    is_said = clause.mode in ("if", "assume") and re.match(r"(?:holds|occurs)(?:$| ,| then| we)", clause.tail)
+    if not is_said and not (found and re.match(r"$|,|we\b|where\b|\$\$", clause.tail) and not clause.is_trailing):
+        return clause
+    name = None if clause.formula.is_display else inline_term(clause.formula, known)
+    events = (fact for fact in known.facts if fact.role == "defined" and not fact.conditions and not fact.variables)
+    event = next((f for f in events if (f.term.parts[0] == name if name else f not in old)), None)
+    body, variables, conditions = event.term.parts[1] if event else PaperTerm("list"), [], tuple[PaperTerm, ...]()
+    if body[:2] == ("operator", r"\bigcap") and all(each.value == "in" for each in body.parts[1].parts):
+        body, variables, conditions = body.parts[0], variables_in(body.parts[1]), body.parts[1].parts
+    parts = body.parts if body[:2] == ("bracket", r"\{") else (body,)
+    relations = [each for part in parts for each in relations_in(part) if each.value in _SIDES]
+    for each in relations:
+        source = source_of(latex(each), clause.formula)
+        known.add(PaperStatement(each, "assumed", source, conditions, tuple(variables), on_event=True, is_case=True))
+    known.on_event |= bool(relations)
+    mode = clause.mode if is_said else "assume" if found and found["lasting"] else "if"
+    return replace(clause, mode=mode) if relations else clause
 
 
 def replaces(new: PaperStatement, old: PaperStatement, clause: Clause) -> bool:

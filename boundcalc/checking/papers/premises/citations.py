@@ -1,4 +1,4 @@
-"""The displays and statements that a step cites by their labels.
+"""The reasons that a step gives: displays and statements that it cites by their labels, and relations in its margin.
 
 What is cited may have left the facts, as links do when their section ends. It is taken up again if its scope is still
 open, its names are the same ones, and the hypotheses that it may rest on are still in force.
@@ -8,13 +8,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import dropwhile
 
+from boundcalc.checking.papers.premises.formulas import has_others, inline_term, relations_in, source_of
+from boundcalc.checking.papers.premises.hypotheses import as_remark
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
+from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
+from boundcalc.syntax.document.displays import DisplayLayout, RelationSign
 from boundcalc.syntax.document.passages import MathPassage, Sentence
 from boundcalc.syntax.document.sources import joined
+from boundcalc.syntax.document.terms import is_letter, latex
 
 _REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref *\{([^{}]*)\}")
+_BARE = re.compile(r"(?:by|from|because)?(?: ?(?:,|and))*")
 _MARK = r"(\*+|\\(?:dagger|ddagger|star|ast))"
 
 
@@ -90,3 +97,32 @@ def cited_in(sentence: Sentence) -> Iterator[str]:
             text = joined(each.text for each in item.tokens)
             found = _REFERENCE.findall(text) + [text.strip()] * bool(re.fullmatch(rf"\({_MARK}\)", text.strip()))
         yield from (label.strip() for each in found for label in each.split(","))
+
+
+def in_margin(display: MathPassage, layout: DisplayLayout, sign: RelationSign) -> Iterator[MathPassage]:
+    """The bare remarks at the end of this sign's row. Each may be a condition, so it serves no other row."""
+    places = {id(token): at for at, token in enumerate(display.tokens)}
+    rows = sorted((places.get(id(each.token), -1), each.row) for chain in layout.chains for each in chain.signs)
+    for remark in (each for each in layout.remarks if _BARE.fullmatch(prose.words_of(each))):
+        for formula in (each for each in remark if isinstance(each, MathPassage)):
+            place = max((places.get(id(token), -1) for token in formula.tokens), default=-1)
+            if [row for at, row in rows if 0 <= at < place][-1:] == [sign.row]:
+                tokens = dropwhile(lambda each: each.text in (r"\because", "}", "~", " "), formula.tokens)
+                yield replace(formula, tokens=tuple(tokens))
+
+
+def in_explanation(sentence: Sentence) -> Iterator[MathPassage]:
+    """The reasons in a sentence that explains the display before it, as "the last step uses x > 0" does."""
+    clauses = prose.clauses_in(sentence, False)
+    if not any(each.mode or each.formula.is_display for each in clauses):
+        reasons = (each for each in clauses if stance.is_reason(each) and stance.looks_back(each))
+        yield from (each.formula for each in reasons if not qualifiers.unread_qualifiers(each))
+
+
+def as_reasons(formulas: Iterable[MathPassage], known: Knowledge) -> Iterator[PaperStatement]:
+    """They are not checked. An equation such as p = 2 may only pick a value in a cited result."""
+    for formula in formulas:
+        term = inline_term(formula, known)
+        for relation in relations_in(term) if term is not None and not has_others(term) else ():
+            if relation.value != "=" or not is_letter(relation.parts[0]):
+                yield as_remark(known, relation, source_of(latex(relation), formula))

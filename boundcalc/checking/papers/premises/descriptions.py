@@ -11,7 +11,7 @@ from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStateme
 from boundcalc.checking.papers.premises.wording import prose
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.expressions.declared.statements import FUNCTION_PROPERTIES
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 from boundcalc.syntax.document.translation.kinds import family_of, values_of
 from boundcalc.syntax.document.translation.matrices import is_capital
 
@@ -37,6 +37,7 @@ _A_MAP = re.compile(
     r"|projection (?:operator )?onto (?:\w+ ){0,3}(?:convex|ball|simplex|feasible)"
 )
 _A_SET = re.compile(r"(?:be|is|are) (?:(?!of|in|on)\w+ ){0,3}(?:sub)?sets?(?:$| (?:of|in|with|such|and|,)(?!\w))")
+_SVD, _SPECTRAL = r"svd|singular value decomposition", r"(?:eigen(?:value)? ?|spectral )decomposition"
 _COMPOSED = re.compile(r"\b(?:sums?|plus|differences?|products?|combinations?|derivatives?|gradients?|without|not)\b")
 
 
@@ -162,3 +163,37 @@ def _values(words: str, following: PaperTerm | None, is_function: bool) -> Paper
         following is not None and following.kind == "bracket" and following.value == "[]" and len(following.parts) == 2
     )
     return following if is_interval and re.fullmatch(phrase, words) else None
+
+
+def decomposition(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool:
+    """Read X = U D Vᵀ, if it is called a singular value or an eigendecomposition. It defines the factors, and not X.
+
+    A thin one has no U Uᵀ = I, and an SVD may be thin without a word. In a full SVD, D need not be square.
+    """
+    phrase = rf"((?:\w+ )?(?:{_SVD}|{_SPECTRAL}))"
+    found = re.search(
+        rf"\b(?:given|consider|take|using|has|admits) (?:the|an?|its) {phrase}(?: of \$)?(?: [,:])?$", clause.lead
+    )
+    found = found or (
+        re.match(rf"(?:be|denote) (?:the|an?|its) {phrase}", clause.tail) if clause.mode == "let" else None
+    )
+    factors = equation.parts[1].parts if equation[:2] == ("relation", "=") else ()
+    if not found or len(factors) != 3 or equation.parts[1].kind != "product" or factors[2].kind != "transpose":
+        return False
+    left, middle, right = *factors[:2], factors[2].parts[0]
+    if not all(map(is_letter, (left, middle, right))) or middle in (left, right):
+        return False
+    for x in (left, middle, right):
+        known.bind(x)
+        known.traits.shapes[family_of(x)] = "matrix"
+        known.traits.mentions[x.value] = stems_in(equation.parts[0])
+    known.described |= {left.value, middle.value, right.value}
+    products = [node("product", node("transpose", x), x) for x in dict.fromkeys((left, right))]
+    if re.fullmatch(rf"(?:full )?{_SPECTRAL}|full (?:{_SVD})", found[1]):
+        products += [node("product", *each.parts[::-1]) for each in products]
+    sides = [equation.parts, *((each, PaperTerm("name", "I")) for each in products)]
+    is_square = left == right or re.match("thin|compact|reduced", found[1])
+    for each in sides + [(node("transpose", middle), middle)] * bool(is_square):
+        relation = PaperTerm("relation", "=", each)
+        known.add(PaperStatement(relation, "assumed", source_of(latex(relation), clause.formula), is_corollary=True))
+    return True

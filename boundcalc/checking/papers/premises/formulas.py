@@ -11,7 +11,17 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.iterates import with_iterates
 from boundcalc.syntax.document.notation.parser import parse, roles_in
 from boundcalc.syntax.document.passages import MathPassage
-from boundcalc.syntax.document.terms import DOTS, ORDERS, PaperTerm, is_letter, latex, node, walk
+from boundcalc.syntax.document.terms import (
+    DOTS,
+    ORDERS,
+    PaperTerm,
+    is_letter,
+    latex,
+    node,
+    stems_in,
+    variables_in,
+    walk,
+)
 from boundcalc.syntax.document.translation.matrices import factors_in
 
 _MAPS = re.compile(r"\\mathcal\{T\}|\\mathbb\{G\}|\\mathrm\{(?:[Pp]rox|[Pp]roj|[Cc]lip)\}")
@@ -66,7 +76,8 @@ def _without_false_algebra(term: PaperTerm, known: Knowledge) -> PaperTerm:
             image = node("call", *parts[at:]) if is_plain else _as_written(node("product", *parts[at:]))
             return node("product", *parts[:at], image) if at else image
     term = term._replace(parts=parts)
-    has_set = term.kind == "sum" and any(x.kind == "name" and x.value in known.sets for x in factors_in(term))
+    sets = {x.value for x in factors_in(term) if x.kind == "name"} & known.sets if term.kind == "sum" else set()
+    has_set = bool(sets - {"I"})  # beside no other set, that is the identity
     return _as_written(term) if has_set else term
 
 
@@ -97,7 +108,17 @@ def inline_term(formula: MathPassage, known: Knowledge) -> PaperTerm | None:
     term = parsed([texts], known)[0]
     if isinstance(term, PaperTerm) and term[:2] == ("relation", "=:"):
         term = PaperTerm("relation", ":=", term.parts[::-1])
-    return term if isinstance(term, PaperTerm) and not formula.problem else None
+    return _with_whole_event(term) if isinstance(term, PaperTerm) and not formula.problem else None
+
+
+def _with_whole_event(term: PaperTerm) -> PaperTerm:
+    """E = {a ≤ 1} ∩ {b ≤ 1} is one equation, and does not say that b ≤ 1."""
+    if term.kind not in ("and", "or"):
+        return term
+    first = _with_whole_event(term.parts[0])
+    if first.value not in ("=", ":=") or first.parts[1].kind not in ("relation", "and", "or"):
+        return term
+    return first._replace(parts=(first.parts[0], term._replace(parts=(first.parts[1], *term.parts[1:]))))
 
 
 def names_in(term: PaperTerm) -> list[PaperTerm]:
@@ -173,6 +194,11 @@ def relations_in(term: PaperTerm) -> Iterator[PaperTerm]:
             yield last._replace(parts=(first.parts[1], last.parts[1]))
 
 
+def has_others(term: PaperTerm) -> bool:
+    """Whether it is a list with more in it than names and relations, such as a quantifier."""
+    return term.kind == "list" and any(x.kind not in ("name", "relation", "and") and x != DOTS for x in term.parts)
+
+
 def _counts_down(parts: Sequence[PaperTerm]) -> bool:
     first, last = parts[0].parts[1], parts[-1]
     return last.kind == "number" and (first.kind != "number" or float(first.value) > float(last.value))
@@ -203,6 +229,14 @@ def defined_by(left: PaperTerm) -> list[PaperTerm]:
     if left.kind in ("call", "power"):
         return defined_by(left.parts[0])
     return names_in(left) if left.kind == "name" or left.value == "()" else []
+
+
+def objective_in(side: PaperTerm, value: PaperTerm) -> PaperTerm:
+    """What `min_x g(x) := ‖x‖²` defines is g."""
+    is_problem = side.kind == "operator" and side.value in (r"\min", r"\max") and side.parts[0].kind == "call"
+    variables = variables_in(side.parts[1]) if is_problem else []
+    is_free = all(x.value in stems_in(value) for x in variables)
+    return side.parts[0] if variables and is_free and list(side.parts[0].parts[1:]) == variables else side
 
 
 def times_in(head: PaperTerm) -> list[PaperTerm]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
-from boundcalc.checking.papers.premises.formulas import head_of, names_in
+from boundcalc.checking.papers.premises.formulas import defined_by, head_of, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.properties import ANY_POINT, Consequence, of_relation
 from boundcalc.checking.papers.results import PaperPremise
@@ -178,6 +179,24 @@ def state(
     return facts
 
 
+def as_remark(known: Knowledge, relation: PaperTerm, source: PaperPremise) -> PaperStatement:
+    """A relation that is asserted in passing. An index that a hypothesis speaks of is not free."""
+    bound = frozenset[str]().union(*(f.stems for f in known.facts if f.is_hypothesis and f.term.kind != "property"))
+    free = tuple(x for x in _free_indices(known, relation, "assume") if x.value not in bound | known.described)
+    return PaperStatement(relation, "lemma", source, (), free, known.on_event)
+
+
+def with_choices(known: Knowledge, claim: PaperTerm) -> Knowledge:
+    """After "the best value is λ = t", a claim without λ may use what was shown for an arbitrary λ at that value."""
+    stems = stems_in(claim)
+    for fact in takewhile(lambda each: each.role != "link", reversed(known.facts)):
+        if fact.role == "noted" and fact.term[:2] == ("relation", "=") and is_letter(x := fact.term.parts[0]):
+            is_absent = x.value not in stems | known.traits.behind(stems) | stems_in(fact.term.parts[1])
+            if is_absent and known.for_every(x):
+                define(known := known.copy(), fact.term.parts, fact.source, (), rebind=True)
+    return known
+
+
 def _free_indices(known: Knowledge, relation: PaperTerm, mode: str) -> tuple[PaperTerm, ...]:
     """A free index, as in |X_i| ≤ b, stands for every index, except in a case or the hypothesis of an induction."""
     if mode == "if" or (mode == "assume" and known.is_inductive):
@@ -239,3 +258,16 @@ def of_members(known: Knowledge, terms: Sequence[PaperTerm]) -> list[PaperStatem
         classes.setdefault(part.parts[0], set()).add(part.parts[1])
     found = ((x, known.classes.get(min(members))) for x, members in classes.items() if len(members) == 1)
     return [replace(fact, term=fact.term._replace(parts=(x, *fact.term.parts[1:]))) for x, fact in found if fact]
+
+
+def keep_explained(known: Knowledge, own: list[PaperStatement], old: set[PaperStatement]) -> None:
+    """In "let a = 2b, where b = 1", the second formula explains the b of the first, and starts no other b.
+
+    `own` has what the sentence had said before that formula, and `old` all that was known then.
+    """
+    defined = {x.value for fact in known.facts if fact not in old for x in defined_by(fact.term.parts[0])}
+    new = [fact for fact in known.facts if fact not in old]
+    lost = [fact for fact in own if fact.is_hypothesis and fact not in known.facts]
+    lost = [f for f in lost if not (f.is_definition and any(x.value in defined for x in defined_by(f.term.parts[0])))]
+    if lost:
+        known.facts = [fact for fact in known.facts if fact in old] + lost + new

@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from boundcalc.checking.papers.premises import properties
-from boundcalc.checking.papers.premises.descriptions import describe, note_maps
+from boundcalc.checking.papers.premises.descriptions import decomposition, describe, note_maps
 from boundcalc.checking.papers.premises.formulas import (
     defined_by,
+    has_others,
     head_of,
     inline_term,
     names_in,
@@ -18,7 +19,15 @@ from boundcalc.checking.papers.premises.formulas import (
     span_of,
     subjects_of,
 )
-from boundcalc.checking.papers.premises.hypotheses import assume, define, has_definition, is_known, is_setting, state
+from boundcalc.checking.papers.premises.hypotheses import (
+    as_remark,
+    assume,
+    define,
+    has_definition,
+    is_known,
+    is_setting,
+    state,
+)
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
@@ -72,9 +81,22 @@ def take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sent
         known.described |= {x.value for x in walk(term) if x.kind == "name" and x.parts}  # only its ends are read
     if span := span_of(term):
         is_late = span[0].parts[0].kind != "number"  # a_{k+1}, …, a_n
-        known.facts = [f if f in before else replace(f, span=span) for f in known.facts if f in before or not is_late]
+        new = [
+            replace(f, span=span, variables=_with_index(f, span, term))
+            for f in known.facts
+            if f not in before and not is_late
+        ]
+        known.facts = [f for f in known.facts if f in before] + new
         known.described |= {span[0].value} if is_late else set()
         known.is_partial |= is_late
+
+
+def _with_index(fact: PaperStatement, span: tuple[PaperTerm, ...], term: PaperTerm) -> tuple[PaperTerm, ...]:
+    """The i that stands for the members of X_1, …, X_n is no i of the paper."""
+    index = PaperTerm("name", "i")
+    is_free = fact.term.kind == "relation" and "i" in fact.stems - stems_in(term)
+    is_own = all(x.value == span[0].value for x in walk(fact.term) if x.kind == "name" and index in x.parts)
+    return (index, *fact.variables) if is_free and is_own else fact.variables
 
 
 def note_conventions(known: Knowledge, clause: Clause) -> None:
@@ -124,6 +146,9 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
             known.traits.mentions.setdefault(r"\Gamma", frozenset())  # it is the paper's own
     for x in subjects if _is_renewed(clause, term) else ():
         known.bind(x)
+    if is_sure and (clause.mode or role != "statement") and decomposition(known, term, clause):
+        known.note(term)
+        return
     if len(relations) == 1 and _defines(known, relations[0], clause, role, is_sure):
         if qualifiers.is_piece(clause) or _is_no_value(relations[0], clause):
             for x in defined_by(relations[0].parts[0]):
@@ -153,6 +178,7 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
                 known.bind(x)
             said.witnesses |= {x.value for x in subjects}
         is_asserted = stance.is_reason(clause) or stance.is_witness(clause) or stance.is_consequence(clause)
+        is_asserted |= role == "proof" and stance.is_of_a_witness(clause)  # elsewhere its letter is soon used again
         _mention(known, clause, term, is_sure and is_asserted)
         if is_sure and stance.is_subject_of_reason(clause):
             _read_phrase(known, clause, term, said, "lemma")
@@ -187,8 +213,8 @@ def _mention(known: Knowledge, clause: Clause, term: PaperTerm, is_asserted: boo
     for relation in relations:
         known.add(PaperStatement(relation, "noted", source))
         is_choice = relation.value == "=" and is_letter(relation.parts[0]) and stance.may_choose(clause)
-        if is_asserted and not is_choice and not _has_others(term):
-            known.add(fact := PaperStatement(relation, "lemma", source, on_event=known.on_event))
+        if is_asserted and not is_choice and not has_others(term):
+            known.add(fact := as_remark(known, relation, source))
             known.cited += [fact] * stance.is_reason(clause)
     if not relations and (names := names_in(term)):
         if clause.before[-3:-1] == ("a", "random"):
@@ -227,7 +253,7 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
             known.traits.parameters |= {x.value} if not re.match(r"\\(?:sim|succ|prec)", relations[0].value) else set()
     for relation in relations:
         assume(known, relation, source_of(latex(term), clause.formula), mode)
-    if term.kind == "or" or (relations and _has_others(term)):
+    if term.kind == "or" or (relations and has_others(term)):
         _withhold(known, term)
     is_joined = clause.before[-1:] in (("and",), (",",)) and len(clause.before) < 3
     others = said.waiting if is_joined and "respectively" not in clause.tail else []
@@ -242,11 +268,6 @@ def is_value(clause: Clause, term: PaperTerm | None) -> bool:
     """Whether "for" picks out one case, as in "for n = 1"."""
     is_number = term is not None and term[:2] == ("relation", "=") and not stems_in(term.parts[1])
     return clause.mode == "for" and is_number
-
-
-def _has_others(term: PaperTerm) -> bool:
-    """Whether it is a list with more in it than names and relations, such as a quantifier."""
-    return term.kind == "list" and any(x.kind not in ("name", "relation", "and") and x != DOTS for x in term.parts)
 
 
 def _is_recalled(known: Knowledge, clause: Clause, name: PaperTerm) -> bool:
@@ -272,6 +293,8 @@ def names_a_quantity(known: Knowledge, equation: PaperTerm, clause: Clause) -> b
     """As in "then Z = Σ X_i is centred". A simple value may be a solution instead, as in "then x = 0 is optimal"."""
     head, parts = head_of(equation.parts[0]), list(walk(equation.parts[1]))
     is_new = head is not None and head.value not in known.introduced and not is_known(known, head)
+    if equation.parts[0].kind == "call" and head is not None and clause.before[-1:] == ("function",):
+        is_new |= not has_definition(known, head) and all(map(is_letter, equation.parts[0].parts[1:]))
     is_built = any(x.kind in ("operator", "mean") for x in parts) or (
         len(parts) > 2 and not clause.lead.endswith("then")
     )

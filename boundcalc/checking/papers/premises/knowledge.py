@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import count
 
 from boundcalc.checking.papers.results import PaperPremise
-from boundcalc.syntax.document.terms import DOTS, PaperTerm, node, stems_in, walk
+from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Family, NameTraits, family_of
 
 MOST_FACTS = 150  # in scope at once; the oldest links go first
@@ -85,7 +85,7 @@ class Knowledge:
     classes: dict[PaperTerm, PaperStatement] = field(default_factory=dict)  # what is said of every member of each
     spellings: dict[str, str] = field(default_factory=dict)  # the paper's own, for the letters of plain text
     cited: list[PaperStatement] = field(default_factory=list)  # the facts that are named as reasons for the display
-    letters: set[str] = field(default_factory=set)  # e and π, where they are names and no constants
+    letters: set[str] = field(default_factory=set)  # e and π, where they are names and no constants; and known factors
     base: tuple[str, ...] = ()  # the tokens of the base of \log, if the paper names one
     on_event: bool = False
     has_any_norm: bool = False  # whether a bare ‖·‖ was introduced as a norm that need not be Euclid's
@@ -131,7 +131,7 @@ class Knowledge:
             self.introduced.setdefault(stem, next(_PLACES))
             return
         self.facts = [fact for fact in self.facts if stem not in fact.in_norms]
-        general = self.for_every(name)
+        general = self.for_every(name) if stem in self.introduced else {}
         for fact in self.facts:
             self.described |= fact.stems - {stem} if fact.is_definition and stem in fact.stems else set()
         self.facts = [general.get(fact, fact) for fact in self.facts if fact in general or stem not in fact.stems]
@@ -149,12 +149,17 @@ class Knowledge:
         """
         stem, since = name.value, self.introduced.get(name.value)
         own = [fact for fact in self.facts if fact.is_hypothesis and stem in fact.stems]
-        is_read = stem not in self.described | self.vague | self.traits.random
-        if since is None or name.parts or not is_read:
+        own = [fact for fact in own if since is not None or fact.term.kind != "property"]  # "the X_t are independent"
+        runs = since is None and any(fact.is_definition and name in fact.variables for fact in self.facts)
+        is_read = stem not in self.vague | self.traits.random and (runs or stem not in self.described)
+        is_index = stem in set("ijkst") and not own and not self.is_inductive  # it needs no introduction
+        if (since is None and not is_index) or name.parts or not is_read:
             return {}
         if any(fact.role != "assumed" or fact.term.kind == "property" or fact.variables for fact in own):
             return {}
-        later = {each for each, place in self.introduced.items() if place > since and each not in self.traits.mentions}
+        later = {each for each, place in self.introduced.items() if since is not None and place > since}
+        later -= self.traits.mentions.keys()
+        unsure = (self.described | self.vague) - self.numbers if since is None else set()  # words may tie them to it
         return {
             fact: generalised(fact, own, [name])
             for fact in self.facts
@@ -163,6 +168,7 @@ class Knowledge:
             and not fact.on_event
             and stem not in (behind := self.traits.behind(fact.stems))
             and later.isdisjoint(fact.stems | behind)
+            and not any(is_letter(x) and x.value in unsure for x in walk(fact.term))
         }
 
     def bind_function(self, name: PaperTerm) -> None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from boundcalc.checking.papers.premises import formulas, hypotheses
-from boundcalc.checking.papers.premises.citations import labels_of
+from boundcalc.checking.papers.premises.citations import as_reasons, in_explanation, in_margin, labels_of
 from boundcalc.checking.papers.premises.environments import Environments
 from boundcalc.checking.papers.premises.given import STATED, Given, LinkPlace, why_given
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
@@ -16,7 +16,7 @@ from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import Display, Link, PaperPremise, SignPlace
 from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.displays import Chain, DisplayLayout, has_marked_fact, named_parts, part_named
-from boundcalc.syntax.document.passages import Manuscript
+from boundcalc.syntax.document.passages import Manuscript, Sentence
 from boundcalc.syntax.document.sources import joined
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, stems_in, variables_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
@@ -38,7 +38,7 @@ class DisplayContext:
     general: list[PaperTerm]
     mentioned: set[str]
     mark: str = ""
-    following: str = ""  # the words of the next sentence
+    following: Sentence = ()  # the next sentence, unless it has a display
     is_goal: bool = False
     is_qualified: bool = False
     is_case: bool = False  # whether the qualifier is an "if" that was not read
@@ -143,7 +143,7 @@ class LinkReader(Environments):
         """Whether the words around the display appeal to a property that is not among the facts."""
         remarks = (sign.lower(), *map(prose.words_of, context.layout.remarks))
         is_independent = any(fact.term[:2] == ("property", "independent") for fact in self.known.facts)
-        reasons = stance.appeals(context.clause, remarks, context.following)
+        reasons = stance.appeals(context.clause, remarks, prose.words_of(context.following))
         return any(each != "indep" or not is_independent for each in reasons)
 
     def _link(
@@ -169,6 +169,7 @@ class LinkReader(Environments):
         if sign.relation == ":=" and re.search(r"\bby\b", written):
             sign = replace(sign, relation="=")  # "by definition" gives the reason for a step
         pair = (right, left) if sign.relation == "=:" else (left, right)
+        pair = (formulas.objective_in(*pair), pair[1]) if sign.relation == ":=" else pair
         relation = PaperTerm("relation", "=" if sign.relation in (":=", "=:") else sign.relation, pair)
         self._matrices |= used_as_matrices(relation)
         is_start = at == 0 and bool(chain.sides[0]) and chain.after not in ("implies", "iff")
@@ -183,7 +184,9 @@ class LinkReader(Environments):
         if is_link:
             cause = given.cause or f"part of {self._frames[-1].heading}" if given else ""
             self.links.append(replace(link, status="given", cause=cause) if given else link)
-            question = self._question(context, relation, bool(given))
+            asides = (*in_margin(clause.formula, context.layout, sign), *in_explanation(context.following))
+            reasons = [each for each in as_reasons(asides, known) if set(each.term.parts) != set(pair)]
+            question = self._question(context, relation, bool(given), reasons)
             if self._has_unread_reason(context, written):  # in a longer chain, some steps are still mere algebra
                 question = replace(question, is_complete=False, is_wish=question.is_wish or len(chain.signs) == 1)
             if has_marked_fact(chain.sides[at], written):
@@ -196,15 +199,22 @@ class LinkReader(Environments):
             self._take_step(context, relation, source, is_link, mark)
         known.note(relation)
 
-    def _question(self, context: DisplayContext, claim: PaperTerm, is_given: bool) -> Question:
-        """What was shown of an arbitrary h serves for every h under a sum or a supremum."""
-        known, facts = self.known, self.known.facts
+    def _question(
+        self, context: DisplayContext, claim: PaperTerm, is_given: bool, reasons: list[PaperStatement]
+    ) -> Question:
+        """What was shown of an arbitrary h serves for every h under a sum or a supremum, and of t for t − 1."""
+        known = hypotheses.with_choices(self.known, claim)
+        facts, cited = known.facts, known.cited
         bound = dict.fromkeys(x for part in walk(claim) if part.kind == "operator" for x in variables_in(part.parts[1]))
         known.facts = [fact for fact in facts if hypotheses.is_within_span(fact, claim)]
         beyond = {fact.span[0].value for fact in facts if fact.span and fact not in known.facts}
         barred = {fact.term for fact in self._barred if self._role != "proof"}
         known.facts = [fact for fact in known.facts if fact.role != "lemma" or fact.term not in barred]
         known.facts += [fact for x in bound for fact in known.for_every(x).values()]
+        indices = (index for part in walk(claim) if part.kind == "name" for index in part.parts if index.kind == "sum")
+        for x in dict.fromkeys(x for index in indices for x in walk(index) if is_letter(x) and x not in bound):
+            known.facts += [fact for fact in known.for_every(x).values() if fact.term.parts[0].kind == "name"]
+        known.facts, known.cited = known.facts + reasons, cited + reasons
         question = question_of(
             claim,
             known,
@@ -213,7 +223,7 @@ class LinkReader(Environments):
             is_given,
             context.is_goal or context.is_qualified,
         )
-        known.facts = facts
+        known.facts, known.cited = facts, cited
         return question
 
     def _take_given(

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from boundcalc.checking.papers.premises import cases, directives, formulas, inline, properties
+from boundcalc.checking.papers.premises import cases, directives, formulas, hypotheses, inline, properties
 from boundcalc.checking.papers.premises.citations import cited_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.links import DisplayContext, LinkReader
@@ -15,6 +15,7 @@ from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.displays import DisplayLayout, layout_of
+from boundcalc.syntax.document.factors import factors_in_paper
 from boundcalc.syntax.document.iterates import iterates_in
 from boundcalc.syntax.document.passages import (
     RUN_IN,
@@ -77,10 +78,11 @@ class PaperOutline(LinkReader):
         self._ranges = _Passing()  # what "for" or an example says in running text, for its paragraph
         self._cases: list[PaperStatement] = []  # what is supposed for now, and not throughout
         self._items: dict[int, tuple[set[PaperStatement], int]] = {}  # by depth: the facts and the links before each
+        self._lists: dict[int, list[PaperStatement]] = {}  # by depth: the facts before each list that is open
         self._parts: list[_Section] = []
         self._brackets: set[str] = set()  # those that are functions
         passages = manuscript.passages
-        self.known.iterates = iterates_in(passages)
+        self.known.iterates, self._factors = iterates_in(passages), factors_in_paper(passages)
         self._assumed = Knowledge(spellings=_spellings(manuscript), iterates=self.known.iterates)
         for text in assumed:
             directives.obey(self._assumed, "assume", text, None, "", 0)
@@ -133,6 +135,9 @@ class PaperOutline(LinkReader):
                 cases.close(self.known, supposed)
         if item.name != "end":
             self._items[item.depth] = set(self.known.facts), len(self.links)
+            self._lists.setdefault(item.depth, list(self.known.facts))
+        else:
+            self._lists.pop(item.depth, None)
 
     def _end_parts(self, heading: PassageBoundary, level: int) -> None:
         """A heading ends the parts that are no higher."""
@@ -153,6 +158,7 @@ class PaperOutline(LinkReader):
         known, is_statement, words = self.known, self._role == "statement", prose.words_of(sentence)
         self._brackets |= inline.brackets_named(sentence)
         known.functions |= self._brackets
+        known.letters |= self._factors
         known.base = inline.base_named(sentence) or known.base
         if start := _STARTS_PROOF.search(words):
             title = words[start.start() :].split()[:7]
@@ -219,11 +225,12 @@ class PaperOutline(LinkReader):
             known.cited = [fact for fact in known.cited if fact in known.facts]
             mark, self._next_mark = self._next_mark, ""
             mentioned = self._mentioned(ahead, layout) | (self._ever_described - known.introduced.keys())
-            following = " ".join(prose.words_of(each) for each in ahead if isinstance(each, tuple))
-            self._display(
-                DisplayContext(clause, layout, said.general, mentioned, mark, following * ("$$" not in following))
-            )
+            following = next((each for each in ahead if isinstance(each, tuple) and "$$" not in clause.tail), ())
+            self._display(DisplayContext(clause, layout, said.general, mentioned, mark, following))
         known.on_event, old = was_on_event, set(facts)
+        if clause.mode == "where" or clause.is_existential or (clause.mode and clause.before == ("and",)):
+            hypotheses.keep_explained(known, [fact for fact in facts if fact not in passing.before], old)
+        clause = cases.enter_event(known, clause, old) if self._role != "statement" else clause
         new = [fact for fact in known.facts if fact not in old]
         said.note(known, new)
         new = [fact for fact in new if fact.is_hypothesis]
@@ -245,8 +252,9 @@ class PaperOutline(LinkReader):
             known.described |= {stem for fact in passing.facts if passing.is_case for stem in fact.stems}
 
     def _end_cases(self) -> None:
-        """Those of the proof, or else of the paragraph."""
+        """Those of the list, or of the proof, or else of the paragraph."""
         outer = self._frames[-1].outer.facts if self._frames else []
+        outer = outer + [fact for each in self._lists.values() for fact in each]
         if self._role not in ("statement", "assumption"):
             cases.close(self.known, [fact for fact in self._cases if fact not in outer])
 

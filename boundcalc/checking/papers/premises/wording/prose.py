@@ -36,8 +36,8 @@ _MODES = _table(
 _REACH = {"let": 8, "define": 7, "assume": 12, "if": 6, "for": 4, "where": 3}  # words, from a keyword to its formula
 _NOUNS = ("set", "take", "taking", "write", "writing", "setting", "put", "putting")  # these need their formula at once
 _ENDS = _words(
-    "then thus hence so therefore get obtain gives yields implies follows holds since because which note recall see"
-    " find conclude shows used using use but ; there observe notice deduce compute leads ensures guarantees"
+    "then thus hence so therefore get obtain gives yields implies imply follows holds since because which note recall"
+    " see find conclude shows used using use but ; there observe notice deduce compute leads ensures guarantees"
 )
 DENIALS = _words("not never unless cannot neither nor iff whether no fails false")
 _VAGUE = re.compile(

@@ -47,7 +47,7 @@ _PIECEWISE = re.compile(
     r"(?:[^$]*\$){0,2}[^$]*\b(?:otherwise|else|elsewhere|extend\w*(?! by continuity))\b|(?:with probability|wp)\b"
 )
 _RANGED_OVER = re.compile(
-    r"\b(?:inputs?|points?|times?|rounds?|steps?|indices|index|arms?|values?|pairs?|constants?)\b"
+    r"\b(?:inputs?|points?|times?|rounds?|steps?|indices|index|arms?|coordinates?|values?|pairs?|constants?)\b"
 )
 _OPENING = re.compile(
     r"in |at \$|for (?!(?:the|this|that|these|example|instance|simplicity|brevity|convenience|now)\b)"

@@ -28,21 +28,27 @@ _NO_WISH = re.compile(
     r"(?:^|(?<=, ))(?:in order )?to (?:show|prove|check|verify|see)\b[^,]*,(?= (?:we|note|observe|recall))"
     r"|\bequation @\S+|\b(?:by|using|from|apply|applying) (?:the|our|this) (?:\w+ ){0,2}(?:condition|equation)\b"
 )
-_WITNESS = r"\bthere (?:exists?|is|are)(?: (?!no\b)[a-z]+){0,4}"
+_WITNESS = r"\b(?:there (?:exists?|is|are)|(?:we|one) can (?:\w+ )?(?:pick|choose|find))(?: (?!no\b)[a-z]+){0,4}"
 _REASON = re.compile(
     r"(?:\b(?:since|because|we know that)|(?:^|, |\$\$ )as"
     r"|\b(?:using|used|uses|use|by|from)(?: the| our)(?: elementary)?"
     r" (?:fact|assumption|hypothesis|observation|inequality|identity|bound)(?: that)?"
-    r"|\b(?:using|used|uses)(?: that)?|\bby (?:assumption|hypothesis|definition|construction)(?: ,)?(?: we have)?"
+    r"|\b(?:using|used|uses)(?: that)?|\b(?:follows? from|due to|recall)"
+    r"|\b(?:since|because|used the fact that)\b[^,;:]* impl(?:y|ies)(?: that)?"
+    r"|\bby (?:assumption|hypothesis|definition|construction)(?: ,)?(?: we have)?"
     r"|\b(?:not|observ|notic|recall)(?:e|ing)?(?: also)? that)(?: \$ and(?: that)?)*$"
 )
 _CONSEQUENCE = re.compile(
-    r"\b(?:so|hence|thus|therefore|then|we (?:\w+ )?(?:have|get|obtain|find|see)|it follows|gives|yields|implies)"
-    r"(?: that)?(?: ,)?(?: \$ and(?: that)?)*$"
+    r"\b(?:so|hence|thus|therefore|then|we (?:\w+ )?(?:have|get|obtain|find|see|know|conclude)|it follows|implies"
+    r"|(?:shows|means) that(?:.* ie)?"
+    r"|(?:gives|yields)(?: the (?:bound|inequality))?"
+    r"|it (?:is|should be) (?:clear|obvious|easy to (?:see|check))[a-z ]*"
+    r"that)(?: that)?(?: ,)?(?: \$(?: ,)? and(?: that)?)*$"
 )
 _APPOSITION = re.compile(
-    r"\bthe (?:\w+ ){0,2}(?:sum|mean|average|difference|error|residual|gap|matrix|vector|function|quantity|ratio|risk"
-    r"|loss|estimator|process|variable|distance|metric|kernel|statistic)$"
+    r"\b(?:the|an?(?= (?:\w+ )?function)) (?:\w+ ){0,2}(?:sum|mean|average|difference|error|residual|gap"
+    r"|matrix|vector|function|quantity|ratio|risk"
+    r"|loss|estimator|process|variable|distance|metric|kernel|statistic)$|\bwe (?:study|analy[sz]e|track)$"
 )
 _CLOSED = re.compile(
     r"(?:for (?:all |any |every |each )?\$ ?)?"
@@ -120,6 +126,12 @@ def appeals(clause: Clause, remarks: Iterable[str], following: str) -> list[str]
         *(f"by {each}" for each in remarks),
     )
     return [word for text in texts for pattern in _APPEALS for word in re.findall(pattern, text)]
+
+
+def looks_back(clause: Clause) -> bool:
+    """Whether it is offered for a step that was just made."""
+    step = r"(?:first|second|third|fourth|last|final|above|this) (?:steps?|lines?|(?:in)?equalit(?:y|ies))"
+    return bool(re.match(rf"here\b|this (?:is because|follows|holds)|(?:\w+ ){{0,4}}{step}\b", clause.lead))
 
 
 def is_alternative(clause: Clause) -> bool:
@@ -235,6 +247,15 @@ def is_subject_of_reason(clause: Clause) -> bool:
 def is_witness(clause: Clause) -> bool:
     """Whether it is said to exist, with a property that follows."""
     return _is_sure(clause) and bool(re.search(f"{_WITNESS}$", clause.lead)) and clause.tail.startswith("such that")
+
+
+def is_of_a_witness(clause: Clause) -> bool:
+    """Whether it is the property of something that is said to exist."""
+    return (
+        _is_sure(clause)
+        and bool(re.search(rf"{_WITNESS} \$ such that(?: \$ and)*$", clause.lead))
+        and is_closed(clause)
+    )
 
 
 def concludes(clause: Clause) -> bool:
