@@ -12,20 +12,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.passages import MathPassage, Sentence, words_in
+from boundcalc.syntax.document.passages import MathPassage, Sentence
+from boundcalc.syntax.document.rows import outermost, prose_of, rows_of
 from boundcalc.syntax.document.sources import TexToken, argument_at, joined, script_at
 from boundcalc.syntax.document.terms import PaperTerm
 
-_WRAPPERS = re.compile(r"\\(begin|end)\{(?:split|aligned|alignedat|gathered|multlined|array)\}")
-_STACKS = (r"\begin{", r"\substack")  # these have rows of their own
-_DROPPED = {r"\label": 1, r"\tag": 1, r"\intertext": 1, r"\shortintertext": 1, r"\footnote": 1, r"\vspace": 1}
-_DROPPED |= dict.fromkeys((r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\displaybreak", r"\allowdisplaybreaks"), 0)
-_DROPPED |= {r"\phantom": 1, r"\hphantom": 1, r"\vphantom": 1}
 _QUALIFIES = re.compile(r"\W*(?:for|if|when|whenever|where|with|since|as|because|by|provided|given|using|s\W*t|such)\b")
 _CONNECTS = re.compile(
     r"\W*(?:and|or|so|then|thus|hence|iff|i\.e|a\.s|w\.p|otherwise|but|vs|while|implies|m(?:in|ax)imi[sz]e)\b"
 )
 _PART = re.compile(r"[A-D]|[A-Z]_\d|\\(?:text|mathrm)(?:[Tt]erm(?:\d|[A-D]|I+)|I{1,3}|IV)")
+_STARTS_REMARK = re.compile(r"[(w]|\[\\(?:text|mbox|because)|\\(?:triangle(?:right|left)|because|square|Box)")
 _PHRASE = re.compile(_CONNECTS.pattern + r"|.*\w\W+\w")
 
 
@@ -57,7 +54,7 @@ class DisplayLayout:
 
 
 def layout_of(formula: MathPassage) -> DisplayLayout:
-    rows, remarks = _rows(formula.tokens)
+    rows, remarks = rows_of(formula.tokens)
     splitter = _Splitter(sum(map(signs.depth_change, (each.text for row in rows for each in row))) == 0)
     for number, row in enumerate(rows):
         splitter.row(number, row, formula.is_display)
@@ -65,57 +62,6 @@ def layout_of(formula: MathPassage) -> DisplayLayout:
     return DisplayLayout(
         texts, tuple(chain for chain in splitter.chains if chain.signs or chain.sides[0]), (*splitter.remarks, *remarks)
     )
-
-
-def _rows(tokens: Sequence[TexToken]) -> tuple[list[list[TexToken]], list[Sentence]]:
-    """The rows without their labels and tags, and the prose of the tags and of `\\intertext`."""
-    texts, rows, remarks = [each.text for each in tokens], [list[TexToken]()], list[Sentence]()
-    at, depth, wrapped = 0, 0, list[bool]()
-    while at < len(texts):
-        text, at = texts[at], at + 1
-        if text in ("<", ">") and rows[-1] and signs.SIZE.fullmatch(rows[-1][-1].text):
-            rows[-1].append(tokens[at - 1]._replace(text=r"\langle" if text == "<" else r"\rangle"))
-        elif text in _DROPPED:
-            at += texts[at : at + 1] == ["*"]
-            if _DROPPED[text]:
-                start, end, at = argument_at(texts, at)
-                remarks += [_prose(tokens[start:end])] * text.endswith(("text", "tag"))
-        elif (found := _WRAPPERS.fullmatch(text)) and found[1] == "begin":
-            is_bracketed = sum(signs.depth_change(each.text) for each in rows[-1]) > 0
-            wrapped.append(depth == 0 and not ("array" in text and is_bracketed))
-            if wrapped[-1]:
-                at = argument_at(texts, at, "[]")[2] if texts[at : at + 3 : 2] == ["[", "]"] else at
-                at = argument_at(texts, at)[2] if text.endswith(("array}", "at}")) else at
-            else:
-                depth += 1
-                rows[-1].append(tokens[at - 1])
-        elif found and wrapped and wrapped.pop():
-            continue
-        elif text in ("\\\\", r"\cr") and depth == 0:
-            at += texts[at : at + 1] == ["*"]
-            if texts[at : at + 1] == ["["] and re.match(r"[-.\d]", "".join(texts[at + 1 : at + 2])):
-                at = argument_at(texts, at, "[]")[2]
-            rows.append([])
-        elif text != " " or (rows[-1] and rows[-1][-1].text != " "):
-            depth = max(0, depth + text.startswith(("{", r"\begin{")) - text.startswith(("}", r"\end{")))
-            rows[-1].append(tokens[at - 1])
-            if depth and text == "\\\\" and not any(each.text.startswith(_STACKS) for each in rows[-1]):
-                depth = 0  # a brace was left open
-                rows[-1].pop()
-                rows.append([])
-    return _without_dots([row for row in rows if row]), remarks
-
-
-def _without_dots(rows: list[list[TexToken]]) -> list[list[TexToken]]:
-    """A row of dots stands for more steps like those around it. It stays where an `=` after it may hide a bound."""
-    kept, has_bound = list[list[TexToken]](), False
-    for row, following in zip(rows, [*rows[1:], []], strict=False):
-        texts, ahead = [each.text for each in row], [each.text for each in following]
-        is_dots = [each for each in texts if not signs.is_blank(each)] in ([r"\vdots"], [r"\dots"], [r"\cdots"])
-        if not is_dots or (has_bound and signs.relation_at(ahead, signs.first_shown(ahead, 0))[0] == "="):
-            kept.append(row)
-        has_bound |= any(signs.relation_at(texts, at)[0] not in ("", "=") for at in _outermost(texts))
-    return kept
 
 
 def part_named(texts: Sequence[str]) -> PaperTerm | None:
@@ -153,17 +99,6 @@ def has_marked_fact(side: Sequence[TexToken], sign: str) -> bool:
     return is_over or any(text in signs.RELATIONS for label in labels for text in label)
 
 
-def _prose(tokens: Sequence[TexToken]) -> Sentence:
-    """Letters are joined into words again."""
-    merged: list[TexToken] = []
-    for token in tokens:
-        if merged and token.text.isalpha() and merged[-1].text.isalpha():
-            merged[-1] = merged[-1]._replace(text=merged[-1].text + token.text)
-        else:
-            merged.append(token)
-    return words_in(merged)
-
-
 def _remark(tokens: Sequence[TexToken]) -> Sentence:
     """Mathematics with words in `\\text`, turned inside out."""
     texts, items, math, at = [each.text for each in tokens], list[str | MathPassage](), list[TexToken](), 0
@@ -180,7 +115,7 @@ def _remark(tokens: Sequence[TexToken]) -> Sentence:
         if texts[at] in signs.TEXTS and _words_at(texts, at):
             flush()
             start, end, at = argument_at(texts, at + 1)
-            items += _prose(tokens[start:end])
+            items += prose_of(tokens[start:end])
         elif texts[at] in (r"\forall", r"\exists"):
             flush()
             items += ["for", "all" if texts[at] == r"\forall" else "some"]
@@ -217,10 +152,16 @@ class _Splitter:
         self.depth *= self.is_balanced
         if self.depth == 0 and self._starts_anew(texts):
             self._cut()
-        at, has_content = 0, False
+        at, has_content = self._resumed(texts), False
+        if is_display and len(self.chains) == 1 and not self.chains[0].sides[0] and (end := _range_ahead(texts)):
+            self.remarks.append(_remark(tokens[: end - 1]))
+            at = end
         while at < len(texts):
             text, chain = texts[at], self.chains[-1]
             relation, end = signs.relation_at(texts, at) if self.depth <= 0 else ("", at)
+            if not has_content and texts[at : at + 2] == ["{", "}"] and texts[at + 2 : at + 3] not in (["^"], ["_"]):
+                at += 2
+                continue
             if relation:
                 start = len(joined(texts[:at]))
                 chain.signs.append(RelationSign(relation, tokens[at], number, start, len(joined(texts[:end]))))
@@ -240,6 +181,12 @@ class _Splitter:
             if chain.sides[-1] or not signs.is_blank(text):
                 chain.sides[-1].append(tokens[at])
             at += 1
+
+    def _resumed(self, texts: list[str]) -> int:
+        """Where the row starts, past a sign that only repeats the last of the row before."""
+        last = next((each.text for each in reversed(self.chains[-1].sides[-1]) if not signs.is_blank(each.text)), "")
+        first = signs.first_shown(texts, 0)
+        return first + 1 if last in signs.OPERATIONS and texts[first : first + 1] == [last] else 0
 
     def _cut(self, after: str = "") -> None:
         if self.chains[-1].signs or self.chains[-1].sides[0]:
@@ -291,7 +238,9 @@ class _Splitter:
         rest = joined(each for each in texts[first:] if not signs.is_blank(each))
         is_range = re.match(r"[i-nt](?:,[i-n])*(?:=\d,|\\in|\\[gl]eq?\d)", rest)
         return (
-            bool(is_range) or not _has_relation(texts[first:]) and (text == "&" or rest[0] in "(w" or not has_content)
+            bool(is_range)
+            or not _has_relation(texts[first:])
+            and (text == "&" or _STARTS_REMARK.match(rest) is not None or not has_content)
         )
 
     def _separator(self, texts: list[str], at: int, has_content: bool) -> int:
@@ -302,6 +251,9 @@ class _Splitter:
             self.remarks.append(tuple(re.findall("[a-z]+", words.lower())))
             self._cut(words.strip(" ,.").lower() or ",")
             return argument_at(texts, at + 1)[2]
+        if text == r"\therefore":
+            self._cut("therefore")
+            return at + 1
         if text in signs.ARROWS:
             self._cut(signs.ARROWS[text])
             return at + 1
@@ -324,13 +276,21 @@ class _Splitter:
         return at
 
 
+def _range_ahead(texts: list[str]) -> int:
+    """Where the claim starts in "∀ x ∈ A, a ≤ b", past the mark that ends the range; else 0."""
+    first, has_range = signs.first_shown(texts, 0), False
+    if texts[first : first + 1] != [r"\forall"] or {r"\exists", *signs.ARROWS} & set(texts):
+        return 0
+    for at in (at for at in outermost(texts) if at > first):
+        relation = signs.relation_at(texts, at)[0]
+        is_end = texts[at] in (":", r"\colon", r"\quad", r"\qquad") or (texts[at] == "," and has_range)
+        if is_end and not relation:
+            rest = [texts[at + 1 + each] for each in outermost(texts[at + 1 :])]
+            is_whole = not {":", r"\colon", r"\forall"} & set(rest[1:]) and "," not in "".join(rest).strip(", ")
+            return at + 1 if is_whole and _has_relation(texts[at + 1 :]) else 0
+        has_range |= bool(relation)
+    return 0
+
+
 def _has_relation(texts: Sequence[str]) -> bool:
-    return any(signs.relation_at(texts, at)[0] for at in _outermost(texts))
-
-
-def _outermost(texts: Sequence[str]) -> Iterator[int]:
-    depth = 0
-    for at, text in enumerate(texts):
-        if depth <= 0:
-            yield at
-        depth += signs.depth_change(text)
+    return any(signs.relation_at(texts, at)[0] for at in outermost(texts))

@@ -117,6 +117,9 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"\Delta\theta + \Delta n", r"sum({\Delta \theta}, product(\Delta, n))"),
         (r"\sum_i^n a_i", r"guess(\sum(a_{i}, (=(i, 1)), (n)))"),
         (r"a \overset{d}{=} -a", r"\overset{d}{=}(a, negative(a))"),
+        (r"P^{-1} A P", "product(power(P, negative(1)), A, P)"),
+        (r"\max_\pi V^\pi_h", r"\max(V^{(\pi)}_{h}, (\pi), ())"),
+        (r"\int_0^\pi e^\pi x \, dx", r"\int(product(power(e(), \pi()), x), (=(x, 0)), (\pi()))"),
         (r"E(S, T)", "call(E, S, T)"),
         (r"s \in [n - 1]", "in(s, [](sum(n, negative(1))))"),
         (r"\sup f(x)", r"guess(\sup(call(f, x), (in(x, \mathrm{dom-x})), ()))"),
@@ -196,6 +199,7 @@ def test_a_name_that_also_stands_alone(text, kind):
         (r"\argmin_{x \in S} (x - y)^2", "S y"),
         (r"\int_A x y \, dx", "A y"),
         (r"x_{s:t}", "x s t"),
+        (r"V^\pi(s)", r"V^{()} \pi s"),
         (r"\exists k \in A, \exists s < t \le n : x_{k,s} > x_{k,t}", "A n x"),
         (r"\forall k \in A, \forall l \in B, x_{k,l} > 0", "A B x"),
         (r"\int_0^t t \, dt", "t"),
@@ -249,6 +253,34 @@ def test_a_stack_under_a_sign_is_no_row():
 def test_words_as_a_quantity(text, sides):
     chain = layout_of(replace(formula_of(text), is_display=True)).chains[0]
     assert [parse([each.text for each in side]) for side in chain.sides[:2]] == list(map(read, sides))
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        (r"& a \\ \le {} & c \\ ={}& d", r"a \le c = d"),
+        (r"a &\le b - \\ &\quad - c \times \\ &\times d", r"a \le b - c d"),
+        (r"a &\le b + \\ &\quad - c", r"a \le b - c"),
+        (r"a \le_{(i)} b \le^{\text{(a)}} c", r"a \le b \le c"),
+        (r"\MoveEqLeft[2] a \\ &\le b \numberthis \\ &\le c \qquad \blacksquare", r"a \le b \le c"),
+        (r"a &\le b \quad [\text{since } x > 0] \\ &\le c \ \ \ (x > 0) \eqno(3)", r"a \le b \le c"),
+        (r"\boxed{a \le b \mkern-2mu c}", r"a \le b c"),
+        (r"\forall x, y \in A: \quad a \le b", r"a \le b"),
+        (r"\forall x > 0, a \le \left|\left| b \right|\right|_2,", r"a \le \|b\|_2"),
+    ],
+)
+def test_two_ways_to_set_one_chain(written, plain):
+    def chain_of(text):
+        (chain,) = layout_of(replace(formula_of(text), is_display=True)).chains
+        return [parse([each.text for each in side]) for side in chain.sides], [x.relation for x in chain.signs]
+
+    assert chain_of(written) == chain_of(plain)
+
+
+@pytest.mark.parametrize("text", [r"a \le_{st} b", r"a =^{(d)} b"])
+def test_a_script_that_may_change_a_relation_stays(text):
+    (chain,) = layout_of(formula_of(text)).chains
+    assert parse([each.text for each in chain.sides[1]]).kind == "unknown"
 
 
 def test_set_builder_notation():

@@ -28,6 +28,7 @@ _LATEX = {
     "⟩": r"\rangle",
     "‖": r"\|",
 }
+_POLICY = re.compile(r"(?:\\[a-z]+\{)?\\pi\}?(?:[_^]\{[^{}]*\}|')*")  # as in V^π, which is no power
 _ENDS = ("", "+", "-", r"\vee", r"\wedge")  # of a term
 
 
@@ -189,6 +190,8 @@ class Cursor:
                 and not upper
             ):
                 upper = [node("list", *parts) if len(parts := self._listed(script[0].items).parts) != 1 else parts[0]]
+            elif stem != "e" and not upper and _POLICY.fullmatch(_text(script)):
+                upper = list(self._listed(script).parts)
             elif power is None:
                 power = script
             else:

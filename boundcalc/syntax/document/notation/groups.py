@@ -95,6 +95,8 @@ def nested(texts: Sequence[str]) -> list[Item]:
             inner.closer, marked = text, [depth for depth in marked if depth < len(levels)]
             if text == "|" and inner.items[:1] == ["+"]:
                 raise BoundcalcError("its bars can be paired in more than one way")
+            if text == "|" and len(inner.items) == 1 and isinstance(core := inner.items[0], Group):
+                inner = Group("‖", core.items, "‖") if core.opener == "|" else inner  # as \left|\left| x sets a norm
             levels[-1].items.append(inner)
         else:
             levels[-1].items.append({"|": r"\mid", "‖": r"\parallel"}.get(text, text))

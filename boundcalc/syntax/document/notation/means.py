@@ -101,7 +101,8 @@ def mean(grammar: PaperGrammar, cursor: Cursor, stem: str) -> PaperTerm | None:
     where = NONE if under is None else grammar.listed(under)
     takes_function = kind == "P" and cursor.peek() in _FUNCTION_LETTERS
     is_power = over is not None and all(each in (*"0123456789/", r"\frac") for each in over)  # else it may name a law
-    if over is not None and stem == "E" and not is_power:
+    is_matrix = stem == "P" and over in (["-", "1"], ["T"], [r"\top"], ["2"]) and not takes_function
+    if over is not None and ((stem == "E" and not is_power) or (is_matrix and (over != ["2"] or not bracket))):
         return None
     if over is not None and (kind == "P" or not bracket or not is_power):
         raise NotUnderstood

@@ -42,6 +42,10 @@ def parse(texts: Sequence[str], numbers: Collection[str] = (), functions: Collec
         and items[-2:-1] not in (["^"], ["_"])
     ):
         raise BoundcalcError(f"nothing follows {items[-1]}")
+    if re.search(
+        r"(?:(?<!int)_\{?|[A-Zd](?:_\w|_\{[^{}]*\})?\^\{?)\\pi(?![a-z/])", "".join(texts)
+    ):  # an index, and so no constant
+        numbers = {*numbers, r"\pi"}
     try:
         return means.with_ranges_unread(_Parser(numbers, functions).any(items))
     except NotUnderstood:
