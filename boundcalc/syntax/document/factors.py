@@ -1,4 +1,4 @@
-"""Capitals that multiply the bracket after them, as X does in X(a − b), and so are no functions."""
+"""Letters that multiply the bracket after them, as X does in X(a − b), and so are no functions."""
 
 from __future__ import annotations
 
@@ -8,14 +8,24 @@ from collections.abc import Sequence
 from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.passages import MathPassage, Passage
 
-_CAPITAL = r"(?<![^ ])([A-EH-NQ-Z]) "  # F, G, O and P usually are functions
-_TRANSPOSED = re.compile(_CAPITAL + r"\^ (?:\{ )?(?:T|\\top|\\intercal) (?:\} )?\1 ")
-_CALLED = re.compile(r"(?<![^ ])([A-Z]) (?:[_^] (?:\{[^{}]*\}|\S+) )*\( (?:[^-+()]*\) (?!\^)|[^()]*[,;|])")
+# These are matched against tokens with a space after each.
+_LETTER, _TRANSPOSE = r"(?<![^ ])(\\?[A-Za-z]+) ", r"\^ (?:\{ )?(?:T|\\top|\\intercal) (?:\} )?"
+_GRAM = re.compile(_LETTER + _TRANSPOSE + r"\1 ")
+_SCALED = re.compile(_LETTER + r"(?:\^ (?:2|\{ 2 \}) (?!\()|[<>] 0 )|(?:\\sqrt|/|\} \{) (?:\{ )?(\\?[A-Za-z]+) [})+]")
+_CALLED = re.compile(_LETTER + r"(?:\} |' |[_^] (?:\{[^{}]*\}|\S+) )*\( (?:[^-+()]*(?:\) (?!\^)|\()|[^()]*[,;|])")
+_MATRICES = frozenset("ABCDEHIJKLMNQRSUVWXYZ")  # F, G, O, P and T often are functions
+_CONSTANTS = signs.commands("alpha beta gamma epsilon varepsilon kappa mu nu tau omega") | set("cdkBCDKLMN")
 
 
 def factors_in_paper(passages: Sequence[Passage]) -> set[str]:
-    """Those that stand in some XᵀX, and nowhere before a bracket that only arguments would need."""
+    """Capitals that stand in some XᵀX, and the usual constants that are somewhere squared, divided by or positive.
+
+    None of them stands anywhere before a bracket that only arguments would need.
+    """
     formulas = (item for each in passages if isinstance(each, tuple) for item in each if isinstance(item, MathPassage))
-    texts = (token.text for formula in formulas for token in formula.tokens)
+    texts = (text for formula in formulas for text in (*(token.text for token in formula.tokens), "$"))
     text = " ".join(each for each in texts if not signs.is_blank(each) and not signs.SIZE.fullmatch(each)) + " "
-    return set(_TRANSPOSED.findall(text)) - set(_CALLED.findall(text))
+    text = re.sub(r"\^ \{ \( [^()]*\) \} ", "", text)  # as in x^{(i)}
+    scaled = {letter for pair in _SCALED.findall(text) for letter in pair}
+    constants = _CONSTANTS & scaled - set(re.findall(_LETTER + _TRANSPOSE, text))
+    return set(constants | _MATRICES.intersection(_GRAM.findall(text))) - set(_CALLED.findall(text))

@@ -77,6 +77,7 @@ def tree(term):
         (r"\|A\|_{\mathrm{F}} + \|x\|_{\ell_1}", r"\|A\|_F + \|x\|_1"),
         (r"{n \choose k} + {a + b \over 1{,}000}", r"\binom{n}{k} + \frac{a + b}{1000}"),
         (r"Var(X) + exp(x) + tr(A) + tr(x)", r"\Var[X] + \exp(x) + \tr(A) + t \cdot r(x)"),
+        (r"|x - y|_2^2 + |A x|_\infty", r"\|x - y\|_2^2 + \|A x\|_\infty"),
         (r"\mathrm{arg}\min_x f(x)", r"\argmin_x f(x)"),
     ],
 )
@@ -120,6 +121,7 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"P^{-1} A P", "product(power(P, negative(1)), A, P)"),
         (r"\max_\pi V^\pi_h", r"\max(V^{(\pi)}_{h}, (\pi), ())"),
         (r"\int_0^\pi e^\pi x \, dx", r"\int(product(power(e(), \pi()), x), (=(x, 0)), (\pi()))"),
+        (r"|A|_1", "subscript(|(A), 1)"),
         (r"E(S, T)", "call(E, S, T)"),
         (r"s \in [n - 1]", "in(s, [](sum(n, negative(1))))"),
         (r"\sup f(x)", r"guess(\sup(call(f, x), (in(x, \mathrm{dom-x})), ()))"),
@@ -310,3 +312,18 @@ def test_a_bare_capital_names_a_part_unless_it_may_count(text, count):
 )
 def test_a_transposed_capital_is_a_factor_unless_it_has_arguments(other, found):
     assert factors_in_paper([(formula_of(r"X^\top X + A^T"), formula_of(other))]) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (r"c^2 + c (a + b) + \frac{1}{\kappa}", {"c", r"\kappa"}),
+        (r"c (a + b)", set()),
+        (r"\sigma^2 + \sigma(a + b) + \delta^2", set()),
+        (r"L^2 + \hat{L}_n(h)", set()),
+        (r"L^2 + L(f(x) + y)", set()),
+        (r"\mu^2 + \mu \mu^T", set()),
+    ],
+)
+def test_a_constant_is_a_factor_unless_it_has_arguments(text, found):
+    assert factors_in_paper([(formula_of(text),)]) == found

@@ -49,7 +49,7 @@ def folded(sign: str, terms: Sequence[PaperTerm]) -> list[PaperTerm]:
 def series(terms: Sequence[PaperTerm]) -> list[PaperTerm]:
     """A sum that ends with dots, as a series. Dots that show no rule may hide other terms each time."""
     with suppress(NotUnderstood):
-        if len(terms) > 2 and DOTS not in terms[:-1] and (pairs := list(_differences(*terms[-3:-1]))):
+        if len(terms) > 2 and DOTS not in terms[:-1] and (pairs := list(_differences(terms[-3], terms[-2]))):
             indices = (x for part in walk(terms[-2]) if part.kind == "name" for x in part.parts)
             if any(x.kind == "number" for x in indices) and all(not a[0] and b == ("", a[1] + 1) for a, b in pairs):
                 *others, run = folded(r"\sum", [*terms[:-2], DOTS, terms[-2]])

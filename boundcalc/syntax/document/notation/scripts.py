@@ -29,6 +29,8 @@ def scripted(grammar: PaperGrammar, cursor: Cursor, term: PaperTerm) -> PaperTer
             )
             continue
         under, over = cursor.scripts()
+        if under in (["1"], ["2"], [r"\infty"]) and term[:2] == ("bracket", "|") and _may_be_vector(term):
+            term = node("norm", *term.parts)
         if under is not None and term.kind == "norm":
             label = "".join(part.value for part in unknown(under).parts)
             term = term._replace(value=_NORMS.get(label, label))
@@ -84,6 +86,15 @@ def raised(grammar: PaperGrammar, cursor: Cursor, base: PaperTerm, over: list[It
         return node(ENTRYWISE[str(over[0])], *[base] * int(str(over[1])))
     exponent = grammar.any(over)
     return node("power", base, exponent)
+
+
+def _may_be_vector(bars: PaperTerm) -> bool:
+    """Of a matrix, |A|₁ and ‖A‖₁ may be two norms."""
+    return len(bars.parts) == 1 and _has_small_letter(bars.parts[0])
+
+
+def _has_small_letter(term: PaperTerm) -> bool:
+    return term.value.islower() if term.kind == "name" else any(map(_has_small_letter, term.parts))
 
 
 def _may_be_matrix(term: PaperTerm) -> bool:
