@@ -147,7 +147,11 @@ def test_a_step_is_not_given(read, body):
         (r"Let $s_1, \dots, s_n$ be Rademacher variables.", "i|s_i^2=1 i|E[s_i]=0"),
         (r"Let $s$ be uniform on $\{\pm 1\}$.", "s^2=1 E[s]=0"),
         (r"Let $s \in \{-1, +1\}^n$.", "i|s_i^2=1"),
-        (r"Let $X \sim N(m, s^2)$.", r"E[X]=m \operatornameVar[X]=s^2 E[(X-m)^2]=s^2"),
+        (
+            r"Let $X \sim N(m, s^2)$.",
+            r"E[X]=m \operatornameVar[X]=s^2 E[(X-m)^2]=s^2 "
+            r"\lambda|E[\exp(\lambda\cdot(X-E[X]))]=\exp(\frac\lambda^2s^22)",
+        ),
         (r"Let $g \sim \mathcal{N}(0, I)$.", r"E[g]=0 E[gg^\top]=I"),
         (
             r"Let $X$ be sub-Gaussian with parameter $\sigma$.",

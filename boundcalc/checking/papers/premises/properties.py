@@ -20,6 +20,7 @@ from boundcalc.syntax.document.translation.matrices import is_capital
 _ZERO, _ONE, _TWO = (PaperTerm("number", each) for each in "012")
 _NONE, _IDENTITY = node("list"), PaperTerm("name", "I")
 ANY_POINT, _OTHER_POINT = PaperTerm("name", r"u^{\circ}"), PaperTerm("name", r"v^{\circ}")  # unlike any name of a paper
+_RATE = PaperTerm("name", r"\lambda^{\circ}")
 _SIGNS = frozenset({_ONE, node("negative", _ONE)})
 
 _KINDS = r"(?:(?:an?|independent|iid|and|convex|real|random|meanzero|zeromean|cent(?:e?red)|fixed|,) )*"
@@ -34,11 +35,16 @@ _PREDICATE += r"(?:be|is|are|denotes?) " + _KINDS
 _LIMITS = r"on|in|over|with|for|when|if|given|conditional\w*|subject|approximately|up"
 _END = rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b)"
 _VARIABLES = r"(?: random)?(?: variables?)?"
+_IN_A_NORM = r"(?: (?:with respect to|wrt|in)(?: the| a| some)?(?: norm)? \$(?: norm)?)?"
 _PHRASES = {
     "lipschitz": r"\$ lipschitz(?: continuous)?(?: functions?)?|lipschitz(?: continuous)?(?: functions?)? with"
     r"(?: lipschitz)? (?:constant|parameter) \$",
     "euclidean": r"\$ lipschitz(?: continuous)?(?: functions?)? (?:with respect to|wrt|in)(?: the)? euclidean"
     r" (?:norm|distance)",
+    "strongly convex": rf"\$ strongly convex(?: functions?)?{_IN_A_NORM}",
+    "smooth": rf"\$ smooth(?: functions?)?{_IN_A_NORM}",
+    "metric": r"(?:pseudo ?)?metric(?: on \$)?",
+    "strictly increasing": r"strictly increasing(?: functions?)?",
     "sign": rf"rademacher{_VARIABLES}|(?:random|rademacher) signs?",
     "uniform": rf"uniform(?:ly distributed)?{_VARIABLES} (?:on|over|in) \$",
     "normal": rf"standard (?:normal|gaussian){_VARIABLES}",
@@ -52,6 +58,7 @@ _PHRASES = {
     "least": r"(?:the |any )?(?:global |unique )?minimi[sz]er of(?: the(?: [a-z]+){1,2})? \$(?: over \$)?",
     "most": r"(?:the |any )?(?:global |unique )?maximi[sz]er of(?: the(?: [a-z]+){1,2})? \$(?: over \$)?",
 }
+_SHAPES_OF_GRAPHS = ("convex", "concave", "increasing", "decreasing")
 _VERBS = {"least": r"minimi[sz]es? \$(?: over \$)?", "most": r"maximi[sz]es? \$(?: over \$)?"}
 _VERBS["columns"] = r"ha(?:s|ve) orthonormal columns"
 _VERBS["moments"] = r"(?:has|have) mean \$(?: and variance \$)?"
@@ -79,6 +86,8 @@ def in_words(
     ):
         return [], range(0)
     patterns = [(word, f"{_PREDICATE}(?:{each})") for word, each in _PHRASES.items()]
+    if not clause.mode:  # as a supposition, it is read with the other words that describe a name
+        patterns += [(word, f"{_PREDICATE}{word}(?: functions?)?") for word in _SHAPES_OF_GRAPHS]
     for word, pattern in (*patterns, *((word, f"(?P<others>)(?P<mean>)(?:{each})") for word, each in _VERBS.items())):
         if (found := re.match(pattern + _END, clause.tail)) and (is_bare or not found["others"]):
             places = range((found["others"] or "").count("$"), found[0].count("$"))
@@ -114,6 +123,13 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
                 distance._replace(value="") if x.value in known.on_vectors else change._replace(parts=distance.parts)
             )
         yield Consequence(_relation(change, "<=", node("product", terms[0], distance)), (ANY_POINT, _OTHER_POINT))
+    elif word in (*_SHAPES_OF_GRAPHS, "strictly increasing", "metric"):
+        if x.value in known.functions or word == "metric":  # a set may be convex, and a sequence increasing
+            yield Consequence(PaperTerm("property", word, (x,)))
+    elif word in ("strongly convex", "smooth") and _is_constant(terms[0]):
+        if (norm := _norm_named(terms[1:], known)) is not None:
+            known.functions.add(x.value)
+            yield Consequence(PaperTerm("property", word, (x, terms[0], norm)))
     elif is_number and (word == "sign" or (word == "uniform" and _is_signs(terms[0]))):
         yield from _sign(known, x)
     elif is_number and word == "normal":
@@ -122,9 +138,7 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
         _draw(known, x)
         rate = PaperTerm("name", r"\lambda")
         if rate.value not in stems_in(node("list", x, proxy)):
-            moment = _mean(_exp(node("product", rate, _difference(x, _mean(x)))))
-            bound = _exp(node("fraction", node("product", node("power", rate, _TWO), proxy), _TWO))
-            yield Consequence(_relation(moment, "<=", bound), (rate,))
+            yield Consequence(normal_generating_function(x, proxy, rate)._replace(value="<="), (rate,))
     elif is_number and word == "moments" and all(each.kind != "name" or each.parts in ((), x.parts) for each in terms):
         if all(map(_is_constant, terms)) and stems_in(node("list", *terms)).isdisjoint(known.traits.random | {x.value}):
             known.traits.random.add(x.value)
@@ -137,6 +151,16 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
         yield from _of_a_matrix(known, word, x)
     elif word in ("least", "most"):
         yield from _in_words_optimal(known, x, word == "least", *terms)
+
+
+def _norm_named(terms: Sequence[PaperTerm], known: Knowledge) -> PaperTerm | None:
+    """Of 1, since only its subscript matters."""
+    if not terms:
+        return PaperTerm("norm", "" if known.has_any_norm else "2", (_ONE,))
+    if terms[0].kind == "norm":
+        return terms[0]._replace(parts=(_ONE,))
+    found = re.fullmatch(r"(?:\\ell|\\\|\\cdot ?\\\|)(?:_\{?([12]|\\infty)\}?)?", latex(terms[0]))
+    return found and PaperTerm("norm", found[1] or "", (_ONE,))
 
 
 def _of_a_matrix(known: Knowledge, word: str, x: PaperTerm) -> Iterator[Consequence]:
@@ -196,11 +220,19 @@ def _normal(
     else:
         yield Consequence(_relation(_mean(x)._replace(value="Var"), "=", spread))
         yield Consequence(_relation(_mean(node("power", centred, _TWO)), "=", spread))
+        yield Consequence(normal_generating_function(x, spread), (_RATE,))
     yield Consequence(_relation(_mean(x), "=", centre))
+
+
+def normal_generating_function(x: PaperTerm, variance: PaperTerm, rate: PaperTerm = _RATE) -> PaperTerm:
+    """The equation, for every rate, that says that x is normal."""
+    moment = _mean(_exp(node("product", rate, _difference(x, _mean(x)))))
+    return _relation(moment, "=", _exp(node("fraction", node("product", node("power", rate, _TWO), variance), _TWO)))
 
 
 def _sign(known: Knowledge, x: PaperTerm) -> Iterator[Consequence]:
     _draw(known, x)
+    known.numbers.add(x.value)
     yield Consequence(_relation(node("power", x, _TWO), "=", _ONE))
     yield Consequence(_relation(_mean(x), "=", _ZERO))
 

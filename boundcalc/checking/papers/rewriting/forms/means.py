@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from boundcalc.checking.papers.rewriting.dependence import is_plainly_random
+from boundcalc.checking.papers.rewriting.forms.draws import draws_of, subscript_of
 from boundcalc.checking.papers.rewriting.forms.monomials import (
     BoundRange,
     new_variable,
@@ -16,8 +17,16 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     constant,
     difference,
 )
-from boundcalc.syntax.document.terms import PaperTerm, node
-from boundcalc.syntax.document.translation.kinds import label_of
+from boundcalc.syntax.document.terms import PaperTerm, node, stems_in
+from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, label_of
+
+
+def _sets_summed_over(body: PaperTerm) -> set[str]:
+    """Those of a sum whose terms have an indicator, which is sign enough of what is random."""
+    if body[:2] != ("operator", r"\sum") or body.parts[0].kind != "indicator":
+        return set()
+    sets = (each.parts[1] for each in body.parts[1].parts if each[:2] == ("relation", "in"))
+    return {x.value for x in sets if x.kind == "name"} - stems_in(body.parts[0])
 
 
 class MeanForms(OperatorForms):
@@ -25,9 +34,9 @@ class MeanForms(OperatorForms):
         body = term.parts[0]
         if term.value == "Var":
             return self._variance(term, place)
-        span = BoundRange(
-            new_variable(), "mean", (term.value == "M", self.as_written(node("list", *term.parts[1:]), place))
-        )
+        draws = draws_of(term, self.kinds) if term.value != "M" else None
+        label = node("list", subscript_of(draws) if draws else term.parts[1], term.parts[2])
+        span = BoundRange(new_variable(), "mean", (term.value == "M", self.as_written(label, place)))
         is_expectation, varies = label_of(term) == "|", self.kinds.varying_under(term)
         value = self.indicator if term.value == "P" else self.of
         bare = bare_functions(body)
@@ -41,7 +50,12 @@ class MeanForms(OperatorForms):
 
         found = value(body, place.at(UnnamedVariable(span.variable, is_random, is_expectation)))
         if span.variable not in variables_of(found):  # nobody writes the mean of a constant
-            found = value(body, place.at(UnnamedVariable(span.variable, lambda stem, is_bound: True)))
+            fixed = {x for x in _sets_summed_over(body) if not self.kinds.is_drawn(x)}
+
+            def may_vary(stem: str, is_bound: bool) -> bool:
+                return stem not in fixed and not (is_bound and stem in INDEX_LETTERS)
+
+            found = value(body, place.at(UnnamedVariable(span.variable, may_vary)))
         return self._linear(span, found, lambda: constant(1))
 
     def _variance(self, term: PaperTerm, place: Place) -> Polynomial:

@@ -1,18 +1,21 @@
-"""Jensen's inequality and the tower property. Each mean of the link is taken to be finite."""
+"""Jensen, Cauchy and Schwarz, covariances and the tower property. Each mean of the link is taken to be finite."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, mean_of
 from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, identity, law
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, identity, law
 from boundcalc.syntax.document.terms import (
     DOTS,
     PaperTerm,
     node,
     stems_in,
+    walk,
 )
 from boundcalc.syntax.document.translation.kinds import Kinds, label_of
 
@@ -23,7 +26,8 @@ _CURVATURES = {
     r"\log": "<=",
     r"\exp": ">=",
 }  # how the mean of the function compares with it at the mean
-_TWO = PaperTerm("number", "2")
+_TWO, _MOST_MEANS = PaperTerm("number", "2"), 4
+_COVARIANCES = (r"\mathrm{Cov}", r"\mathrm{cov}", r"\Cov")
 
 
 @law
@@ -33,12 +37,45 @@ def _of_means(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for part in parts:
         if part[:2] == ("mean", "E"):
             yield from ((JENSEN, each) for each in _of_mean(part, kinds))
+    means = [part for part in parts if part[:2] == ("mean", "E")]
+    for one, other in combinations(means[:_MOST_MEANS], 2):
+        if one.parts[1:] == other.parts[1:]:
+            yield from (("the Cauchy–Schwarz inequality", each) for each in _of_two_means(one, other, site))
+
+
+def _of_two_means(one: PaperTerm, other: PaperTerm, site: LawSite) -> Iterator[PaperTerm]:
+    """E|ab|ᵖ ≤ √(E a²ᵖ) √(E b²ᵖ)."""
+    match one.parts[0], other.parts[0]:
+        case PaperTerm("power", _, (a, twice)), PaperTerm("power", _, (b, again)) if twice == again:
+            if not site.kinds.shape(a) == site.kinds.shape(b) == "scalar":
+                return
+        case _:
+            return
+    roots = node("product", *(PaperTerm("function", r"\sqrt", (each,)) for each in (one, other)))
+    both = node("product", a, b)
+    size = PaperTerm("bracket", "|", (both,))
+    if twice == _TWO:
+        bodies = [size, both]
+        if a.kind == b.kind == "norm" and a.value == b.value and a.value in ("2", *[""] * site.is_euclidean):
+            vectors = a.parts[0], b.parts[0]
+            bodies += [PaperTerm("bracket", "⟨", vectors)] * all(site.kinds.shape(x) == "vector" for x in vectors)
+        yield from (relation("<=", over(one, body), roots) for body in bodies)
+        yield relation("<=", PaperTerm("bracket", "|", (over(one, bodies[-1]),)), roots)
+        yield relation("<=", node("power", over(one, bodies[-1]), _TWO), node("product", one, other))
+    elif twice == node("product", _TWO, *twice.parts[-1:]) and site.is_met(
+        PaperTerm("property", "integer", twice.parts[1:])
+    ):
+        yield relation("<=", over(one, node("power", size, twice.parts[1])), roots)
 
 
 def _of_mean(mean: PaperTerm, kinds: Kinds) -> Iterator[PaperTerm]:
     body = mean.parts[0]
     if body.kind == "function" and body.value in _CURVATURES and kinds.shape(body.parts[0]) == "scalar":
         yield relation(_CURVATURES[body.value], mean, body._replace(parts=(over(mean, body.parts[0]),)))
+    if body[:2] == ("bracket", "|") and len(body.parts) == 1 and kinds.shape(body.parts[0]) == "scalar":
+        yield relation(">=", mean, over(body, over(mean, body.parts[0])))
+    if body.kind == "norm" and body.value in ("", "1", "2", r"\infty"):
+        yield relation(">=", mean, over(body, over(mean, body.parts[0])))
     if body.kind == "power" and body.parts[0] == PaperTerm("constant", "e"):
         yield relation(">=", mean, node("power", body.parts[0], over(mean, body.parts[1])))
     if body.kind == "power" and body.parts[1] == _TWO and kinds.shape(base := body.parts[0]) == "scalar":
@@ -48,7 +85,7 @@ def _of_mean(mean: PaperTerm, kinds: Kinds) -> Iterator[PaperTerm]:
 
 
 @identity("the tower property")
-def _tower(term: PaperTerm, site: LawSite) -> PaperTerm | None:
+def _tower(term: PaperTerm, site: LawSite) -> PaperTerm | Replacement | None:
     """Only where neither mean names a law, and the outer one has no condition."""
     if term[:2] != ("mean", "E") or label_of(term) != "|":
         return None
@@ -56,7 +93,31 @@ def _tower(term: PaperTerm, site: LawSite) -> PaperTerm | None:
         case PaperTerm("mean", "E" | "P", (body, law, given)) as inner if given.parts and not law.parts:
             is_event = not _is_variables(given) or not stems_in(given).isdisjoint(site.kinds.traits.events)
             return None if is_event else inner._replace(parts=(body, *term.parts[1:]))
+        case PaperTerm("product", _, factors) as whole:
+            for at, factor in enumerate(factors):
+                if factor[:2] == ("mean", "E") and _tower(mean_of(factor), site) and factor.parts[2].parts:
+                    known = Averaging(factor, site)
+                    if all(map(known.is_fixed, factors[:at] + factors[at + 1 :])):
+                        body = whole._replace(parts=(*factors[:at], factor.parts[0], *factors[at + 1 :]))
+                        return known.result(mean_of(body))
     return None
+
+
+@identity("the definition of a covariance")
+def _covariance(term: PaperTerm, site: LawSite) -> PaperTerm | None:
+    """A name that would be taken for a parameter only since it stands under no mean may be what varies."""
+    if term.kind != "call" or term.parts[0].value not in _COVARIANCES or term.parts[0].parts or term.parts[3:]:
+        return None
+    kinds, arguments = site.kinds, term.parts[1:]
+    alone = Kinds(mean_of(term), [], [], kinds.traits)
+    if any(kinds.is_parameter(x) and not alone.is_parameter(x) for x in stems_in(node("list", *arguments))):
+        return None
+    shapes = set(map(kinds.shape, arguments))
+    if shapes not in ({"scalar"}, {"vector"}) or any(x.kind in ("unknown", "relation") for x in walk(term)):
+        return None
+    one, other = arguments[0], arguments[-1] if shapes == {"scalar"} else node("transpose", arguments[-1])
+    apart = node("product", mean_of(one), mean_of(other))
+    return node("sum", mean_of(node("product", one, other)), node("negative", apart))
 
 
 def _is_variables(condition: PaperTerm) -> bool:

@@ -1,0 +1,129 @@
+"""Steps among expectations, with only rewriting on. Each false one misses one side condition."""
+
+import pytest
+
+from boundcalc.checking.papers.proving.translated import TranslatedProver
+from boundcalc.checking.papers.refuting import LinkRefutation
+
+
+@pytest.fixture(autouse=True)
+def by_rewriting_alone(monkeypatch):
+    for search in "among_numbers", "among_objects":
+        monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
+    for method in "narrowly", "widely":
+        monkeypatch.setattr(TranslatedProver, method, lambda *_, **__: None)
+
+
+F, S = r"\sup_{f \in \mathcal{F}}", r"\sum_{i=1}^n"
+SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables."
+EARLIER = rf"\begin{{lemma}}{SIGNS}\end{{lemma}}"
+LABELS = SIGNS + r" Let $y_i \in \{-1, 1\}$."
+CENTRED = r"Let $X_1, \dots, X_n$ be independent random variables with mean $0$."
+NOISE = r"Let $\xi \in \mathbb{R}^d$ be a random vector. Let $A \in \mathbb{R}^{d \times d}$. Assume $\E[\xi] = 0$."
+WHITE = NOISE + r" Let $\tau > 0$. Assume $\operatorname{Var}(\xi) = \tau^2 I$."
+NORMAL = r"Let $W \sim N(\mu, \sigma^2)$."
+AVERAGE, GHOSTS = rf"{F} {S} \sigma_i f(z_i)", r"(f(z_i) - f(z_i'))"
+BOUND = r"Assume $\E_{x \sim P}[\|x\|_2^2] \le C$."
+TRUE = [
+    ("", rf"\E_{{\sigma_1, \dots, \sigma_n}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
+    ("", rf"\E_{{\sigma_i, z_i}}[{AVERAGE}] = \E_{{z_1, \dots, z_n}}[\E_\sigma[{AVERAGE}]]"),
+    ("", rf"\E_{{z_1, \dots, z_n \sim P}}[{S} g(z_i)] = n \E_{{z \sim P}}[g(z)]"),
+    ("", rf"\E_{{z_1, \dots, z_n \sim P}}[{F} {S} f(z_i)] = \E_z[{F} {S} f(z_i)]"),
+    ("", r"\E_x[g(x) h(y) + h(y)] = h(y) (\E_x[g(x)] + 1)"),
+    ("", r"\E_{x, y}[g(x)] = \E[g(x)]"),
+    ("", rf"\E_{{z'}}[{F} {S} f(z_i')] = \E_z[{F} {S} f(z_i)]"),
+    (BOUND, r"\E[\|x_i\|_2^2] \le C"),
+    (BOUND, rf"\sqrt{{{S} \E[\|x_i\|_2^2]}} \le \sqrt{{n C}}"),
+    (SIGNS, rf"\E_\sigma \|{S} \sigma_i x_i\|_2^2 = {S} \|x_i\|_2^2"),
+    (EARLIER, rf"\E_\sigma[({S} \sigma_i)^2] = n"),
+    (SIGNS, rf"\E[\sum_{{i,j=1}}^n \sigma_i \sigma_j a_i a_j] = \E[{S} a_i^2]"),
+    (SIGNS, rf"\E_\sigma[{F} {S} \sigma_i (f(z_i) + c)] = \E_\sigma[{AVERAGE}]"),
+    (SIGNS, rf"\E_\sigma[{F} {S} -\sigma_i f(z_i)] = \E_\sigma[{AVERAGE}]"),
+    (LABELS, rf"\E_\sigma[{F} {S} \sigma_i y_i f(z_i)] = \E_\sigma[{AVERAGE}]"),
+    (SIGNS, rf"\E_{{z, z', \sigma}}[{F} {S} \sigma_i {GHOSTS}] = \E_{{z, z'}}[{F} {S} {GHOSTS}]"),
+    (SIGNS, r"\E[e^{\lambda \sigma_1}] = \frac{e^\lambda + e^{-\lambda}}{2}"),
+    (CENTRED, rf"\E[({S} X_i)^2] = {S} \E[X_i^2]"),
+    (NOISE, r"\E\|\mu + A \xi\|_2^2 = \|\mu\|_2^2 + \E\|A \xi\|_2^2"),
+    (WHITE, r"\E\|A \xi\|_2^2 = \tau^2 \operatorname{tr}(A^\top A)"),
+    (WHITE, r"\E\|\xi\|_2^2 = \tau^2 d"),
+    (WHITE, r"\operatorname{Var}(A \xi) = \tau^2 A A^\top"),
+    ("", r"\E_{x \sim N(0, I)}[\langle v, x \rangle \langle x, w \rangle] = \langle v, w \rangle"),
+    (NORMAL, r"\E[e^{t W}] = e^{t \mu + t^2 \sigma^2 / 2}"),
+    ("", r"\E[g(X) Y \mid X] = g(X) \E[Y \mid X]"),
+    ("", r"\E[X_{t-1} Y_t \mid \mathcal{F}_{t-1}] = X_{t-1} \E[Y_t \mid \mathcal{F}_{t-1}]"),
+    ("", r"\E[X \E[Y \mid X]] = \E[X Y]"),
+    ("", r"\mathrm{Cov}(X + Y, Z) = \mathrm{Cov}(X, Z) + \mathrm{Cov}(Z, Y)"),
+    ("", r"\E_x[g(x) h(x)] \le \sqrt{\E_x[g(x)^2]} \sqrt{\E_x[h(x)^2]}"),
+    ("", r"\E|X Y|^k \le (\E X^{2k})^{1/2} (\E Y^{2k})^{1/2}"),
+    ("", r"\|\E_x[v(x)]\|_2 \le \E_x\|v(x)\|_2"),
+    ("", r"\E[\sum_{i \in I} \mathbf{1}\{p_i \le \alpha\}] = \sum_{i \in I} \mathbb{P}(p_i \le \alpha)"),
+]
+FALSE = [
+    ("", rf"\E_{{\sigma_1, \dots, \sigma_{{n-1}}}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
+    ("", rf"\E_{{\sigma_1, \dots, \sigma_m}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
+    ("", rf"\E_{{\sigma_j}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
+    ("", rf"\E_\sigma[{AVERAGE}] = \E[{AVERAGE}]"),
+    ("", r"\E_{X_i}[X_i Z] = \E_X[X_i Z]"),
+    ("", r"\E_{z \sim P}[g(z)] = \E_{z \sim Q}[g(z)]"),
+    ("", r"\E_{z \sim \hat P}[g(z)] = \E_z[g(z)]"),
+    ("", r"\E_{x, y \sim P}[g(x)] = \E_{x, y \sim Q}[g(x)]"),
+    ("", rf"\E_{{z_i \sim P_i}}[{S} g(z_i)] = n \E_{{z \sim P_i}}[g(z)]"),
+    ("", r"\E_{x \sim P}[\E_{y \sim Q(x)}[g(x, y)]] = \E_{y \sim Q(x)}[\E_{x \sim P}[g(x, y)]]"),
+    ("", r"\E_{x, y}[x y] = \E_x[x] \E_y[y]"),
+    ("", r"\E_\theta[\theta x] = x \E_\theta[\theta]"),
+    ("", r"\E_z[z \hat\theta] = \hat\theta \E_z[z]"),
+    ("", r"\E_z[g(z) R_S] = R_S \E_z[g(z)]"),
+    ("Let $u = x^2$.", r"\E_x[x u] = u \E_x[x]"),
+    ("", r"\E_{s' \sim P}[g(s')] = \E_{s \sim Q}[g(s)]"),
+    (BOUND, r"\E[\|y_i\|_2^2] \le C"),
+    (BOUND.replace("P}", "Q}"), r"\E[\|x_i\|_2^2] \le C"),
+    ("", rf"\E_\sigma[({S} \sigma_i)^2] = n"),
+    (EARLIER + r" Let $\sigma_i \sim N(0, 4)$.", rf"\E_\sigma[({S} \sigma_i)^2] = n"),
+    (SIGNS, rf"\E_{{\sigma_i \sim Q}}[{S} \sigma_i] = 0"),
+    (SIGNS, r"\E[\sigma_i \sigma_j] = 0"),
+    (SIGNS, r"\E[\sum_{i=1}^n \sum_{j=1}^m \sigma_i \sigma_j] = n"),
+    (SIGNS, r"\E[\sum_{i=1}^n \sum_{j=1}^i \sigma_i \sigma_j] = 0"),
+    (SIGNS, rf"\E_\sigma[{S} \sigma_i \hat f(z_i)] = 0"),
+    (SIGNS, rf"\E_\sigma[{AVERAGE}] = 0"),
+    (SIGNS, rf"\E_\sigma[({S} \sigma_i)^4] = n^2"),
+    (SIGNS, rf"\E_\sigma\|{S} \sigma_i x_i\|_1^2 = {S} \|x_i\|_1^2"),
+    (SIGNS, r"\E[\sigma_1 \mid \sigma_1] = 0"),
+    (SIGNS, rf"\E_z[{F} {S} -\sigma_i f(z_i)] = \E_z[{AVERAGE}]"),
+    (SIGNS, rf"\E_\sigma[{F} {S} \sigma_i y_i f(z_i)] = \E_\sigma[{AVERAGE}]"),
+    (
+        LABELS,
+        rf"\E_\sigma[{F} {S} (\sigma_i y_i f_i + \sigma_i g(f))] = \E_\sigma[{F} {S} \sigma_i (f_i + g(f))]",
+    ),
+    (LABELS, rf"\E_\sigma[\sup_y {S} \sigma_i y_i] = \E_\sigma[\sup_y {S} \sigma_i]"),
+    (SIGNS, rf"\E_{{z, \sigma}}[{F} {S} \sigma_i {GHOSTS}] = \E_z[{F} {S} {GHOSTS}]"),
+    (SIGNS, rf"\E_{{z, z', \sigma}}[{F} {S} \sigma_i z_i {GHOSTS}] = \E_{{z, z'}}[{F} {S} z_i {GHOSTS}]"),
+    (SIGNS, rf"\E[{F} {S} \sigma_i (f(z_i) - g(z_i'))] = \E[{F} {S} (f(z_i) - g(z_i'))]"),
+    (CENTRED.replace("independent ", ""), rf"\E[({S} X_i)^2] = {S} \E[X_i^2]"),
+    (CENTRED.replace("$0$", "$1$"), rf"\E[({S} X_i)^2] = {S} \E[X_i^2]"),
+    (CENTRED, rf"\E[({S} X_i Y_i)^2] = {S} \E[X_i^2 Y_i^2]"),
+    (NOISE, r"\E\|Y + \xi\|_2^2 = \E\|Y\|_2^2 + \E\|\xi\|_2^2"),
+    (WHITE, r"\E\|\hat A \xi\|_2^2 = \tau^2 \operatorname{tr}(\hat A^\top \hat A)"),
+    (WHITE, r"\E\|\xi\|_2^2 = \tau^2"),
+    (WHITE, r"\operatorname{Var}(A \xi) = \tau^2 A^\top A"),
+    (WHITE, r"\E_{\xi \sim Q}\|\xi\|_2^2 = \tau^2 d"),
+    (r"Let $W$ be a random variable with mean $0$ and variance $\sigma^2$.", r"\E[e^{t W}] = e^{t^2 \sigma^2 / 2}"),
+    ("", r"\E[Z Y \mid X] = Z \E[Y \mid X]"),
+    ("", r"\E[X_t Y_t \mid \mathcal{F}_{t-1}] = X_t \E[Y_t \mid \mathcal{F}_{t-1}]"),
+    ("", r"\E[X_n Y \mid X_1, \dots, X_{n-1}] = X_n \E[Y \mid X_1, \dots, X_{n-1}]"),
+    ("", rf"\E[{S} X_i \mid X_i] = {S} X_i"),
+    ("", r"\E[Z \E[Y \mid X]] = \E[Z Y]"),
+    ("", r"\mathrm{Cov}(A + X, X) = \operatorname{Var}(X)"),
+    ("", r"\E_x[g(x) h(x)] \le \sqrt{\E_x[g(x)^2]} \sqrt{\E_y[h(x)^2]}"),
+    ("", r"\E_x\|v(x)\|_2 \le \|\E_x[v(x)]\|_2"),
+]
+
+
+@pytest.mark.parametrize(("setting", "link"), TRUE)
+def test_a_true_step_is_shown(check, setting, link):
+    assert check(rf"{setting} Then \[ {link} \]")[-1].status in ("proved", "conditional")
+
+
+@pytest.mark.parametrize(("setting", "link"), FALSE)
+def test_a_false_step_is_not(check, setting, link):
+    found = check(rf"{setting} Then \[ {link} \]")[-1]
+    assert (found.status, found.cause) == ("open", "")
