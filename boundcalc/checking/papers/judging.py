@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from boundcalc.checking.papers.mending import mends
 from boundcalc.checking.papers.premises.questions import Question, worth_trying
+from boundcalc.checking.papers.proving.orders import by_orders
 from boundcalc.checking.papers.proving.rewritten import RewritingProver
 from boundcalc.checking.papers.proving.translated import LinkProof, TranslatedProver
 from boundcalc.checking.papers.refuting import LinkRefutation
@@ -64,6 +65,8 @@ class _Judge:
         try:
             setting = LinkSetting(self.question)
         except (BoundcalcError, RecursionError) as error:
+            if not self.question.is_given and (ordered := by_orders(self.question, self._translated)):
+                return self._proved(*ordered)
             cause = str(error).split(" (at character")[0].rstrip(".")
             return Judgement("given" if self.question.is_given else "unread", cause=cause)
         self.so_far = replace(self.so_far, reading=to_text(setting.reading.expr), unknowns=setting.unknowns)
@@ -78,6 +81,8 @@ class _Judge:
             if refutation.problem:
                 self.so_far = replace(self.so_far, mends=tuple(mends(*refutation.problem, 2 * self.seconds)))
             return self.so_far
+        if ordered := by_orders(self.question, self._translated):
+            return self._proved(*ordered)
         if proof := rewriting.by_parts():
             return self._proved(setting, proof)
         is_hopeless = _is_hopeless(self.question)

@@ -27,6 +27,7 @@ TRUE = [
     (r"Suppose $g(f) \le c$ for all $f \in \mathcal{F}$.", rf"{F} g(f) \le c"),
     (r"Suppose $X \le B$.", r"\E[X] \le B"),
     (r"Suppose $a_i \ge 0$ for all $i$. Suppose $b \le c$.", r"\sum_{i=1}^n a_i b \le \sum_{i=1}^n a_i c"),
+    (rf"Define \[ R(c) = \E {F} c |g(f, X)|. \] Hence", rf"R(2) \ge \E {F} g(f, X)"),
     (CHAIN, r"p(a) < p(z)"),
     (STEP, r"x_t = q (q x_{t-2} + e_{t-2}) + e_{t-1}"),
 ]
@@ -55,6 +56,7 @@ FALSE = [
     (r"Suppose $a_{ii} \ge 0$ for all $i$, and $b \le c$.", r"\sum_{j=1}^n a_{ij} b \le \sum_{j=1}^n a_{ij} c"),
     (r"We have \[ p(a) \le p(b) \ge p(u). \] Hence", r"p(a) \le p(u)"),
     (r"We have \[ p(a) \le p(b) = p(u). \] Hence", r"p(a) < p(u)"),
+    (rf"Define \[ R(c) = \E {F} c |g(f, X)|. \] Hence", rf"R(2) \le \E {F} g(f, X)"),
     (r"Suppose $a < b$ and $z \ge 0$.", r"a z < b z"),
     (STEP, r"x_t = q x_{t-1} + e_t"),
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -74,6 +75,7 @@ def _bearing_on(
     Also says whether these are all the hypotheses connected with the claim.
     """
     stems, pieces = stems_in(claim), _pieces(claim)
+    stems |= {re.sub(r"\^\{(?:\\prime ?)+\}$|^\\dot\{(.*)\}$", r"\1", stem) for stem in stems}  # f′ is known from f
     reached = stems.union(
         *(fact.stems for fact in facts if fact.role in ("defined", "formula") and stems_in(fact.term.parts[0]) & stems)
     )

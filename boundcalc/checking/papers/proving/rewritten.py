@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import sympy as sp
 
@@ -50,7 +51,14 @@ class RewritingProver:
         return self._with_fewest_ranges(lambda signs: self._rewritten(Subgoal(self._question.claim), signs))
 
     def by_parts(self) -> LinkProof | None:
-        return self._with_fewest_ranges(lambda signs: self._by_parts(Subgoal(self._question.claim), signs, 0))
+        def prove(signs: SignTable) -> Rewritten | None:
+            claim = self._question.claim
+            for form, grounds in chain([(claim, Rewritten())], self._rewriter(Enclosing(), signs).aligned(claim)):
+                if found := self._by_parts(Subgoal(form), signs, 0):
+                    return found + grounds
+            return None
+
+        return self._with_fewest_ranges(prove)
 
     def _with_fewest_ranges(self, prove: Callable[[SignTable], Rewritten | None]) -> LinkProof | None:
         def attempt(ranges: list[sp.Basic]) -> Rewritten | None:
@@ -81,14 +89,17 @@ class RewritingProver:
         return found
 
     def _rewritten(self, goal: Subgoal, signs: SignTable, with_facts: bool = True) -> Rewritten | None:
+        return self._rewriter(goal.around, signs, with_facts).proof(goal.relation)
+
+    def _rewriter(self, place: Enclosing, signs: SignTable, with_facts: bool = True) -> Rewriter:
         def sign_of(name: PaperTerm, around: Enclosing) -> PlainSign:
             x = self._symbols.get(name)
             is_fixed = x is not None and not any(around.moves(stem, self._kinds) for stem in stems_in(name))
             found = signs.of(x) if is_fixed else PlainSign(UNSIGNED)
             return found if found.level or not name.parts else self._sign_of_family(name, around)
 
-        facts = self._facts_within(goal.around) if with_facts else _of_ranges(goal.around)
-        return Rewriter(facts, self._kinds, sign_of, goal.around, self._is_euclidean).proof(goal.relation)
+        facts = self._facts_within(place) if with_facts else _of_ranges(place)
+        return Rewriter(facts, self._kinds, sign_of, place, self._is_euclidean)
 
     def _sign_of_family(self, name: PaperTerm, around: Enclosing) -> PlainSign:
         """What is stated of every term of a sequence, or else is usual for it."""

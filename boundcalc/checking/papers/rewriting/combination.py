@@ -51,9 +51,14 @@ def combination(ring: ElementaryRing, goal: Polynomial, sign: str, known: Sequen
             return None
         tried.add(rest)
         hard = [term for term in rest if sign == "=" or not ring.sign(frozenset({term}))]
+        # The complement of an event is 1 less its indicator, so what is hard there may be a mere constant.
+        events = [
+            x for x in rest if x not in hard and any(atom[0] == "indicator" for atom, _ in next(iter(x[0])).powers)
+        ]
         options = [
             (difference(rest, multiple), gap, ">=" if is_positive and sign == ">" else sign)
-            for term in sorted(hard, key=lambda term: (-len(spelled(term[0])), spelled(term[0])))[:2]
+            for terms in (hard, events)
+            for term in sorted(terms, key=lambda term: (-len(spelled(term[0])), spelled(term[0])))[:2]
             for gap in left
             for multiple, is_positive in _multiples(ring, gap, *term)
         ]

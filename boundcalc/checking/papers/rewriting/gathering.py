@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
-from boundcalc.syntax.document.terms import PaperTerm
+from boundcalc.syntax.document.terms import PaperTerm, node
 
 _OPERATORS = {("mean", "E"), *(("operator", each) for each in (r"\sum", r"\sup", r"\inf", r"\max", r"\min"))}
 _LINEAR = ("sum", "negative", "product", "fraction", "guess")
@@ -16,6 +16,8 @@ _LINEAR = ("sum", "negative", "product", "fraction", "guess")
 
 def gathered(one: PaperTerm, other: PaperTerm) -> Iterator[tuple[PaperTerm, PaperTerm]]:
     """Both under the first operator that they share, unless they stand so already."""
+    if any(part[:2] == ("mean", "E") for side in (one, other) for part in outer_parts(side)):
+        one, other = _as_means(one), _as_means(other)
     heads = {_head(part) for part in outer_parts(other) if part[:2] in _OPERATORS}
     operator = next((part for part in outer_parts(one) if part[:2] in _OPERATORS and _head(part) in heads), None)
     if operator is None:
@@ -29,6 +31,12 @@ def gathered(one: PaperTerm, other: PaperTerm) -> Iterator[tuple[PaperTerm, Pape
     first, second = (operator._replace(parts=(stripped(side), *operator.parts[1:])) for side in (one, other))
     if (first, second) != (one, other) and first.parts[0] != one and second.parts[0] != other:
         yield first, second
+
+
+def _as_means(term: PaperTerm) -> PaperTerm:
+    if term[:2] == ("mean", "P"):
+        return PaperTerm("mean", "E", (node("indicator", term.parts[0]), *term.parts[1:]))
+    return term._replace(parts=tuple(map(_as_means, term.parts))) if term.kind in _LINEAR else term
 
 
 def _head(term: PaperTerm) -> PaperTerm:

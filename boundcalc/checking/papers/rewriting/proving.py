@@ -9,8 +9,8 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, islice
 from typing import Any
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
@@ -18,7 +18,7 @@ from boundcalc.checking.papers.proving.signs import PlainSign
 from boundcalc.checking.papers.rewriting.bounding import bounds_in, by_bounds
 from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
 from boundcalc.checking.papers.rewriting.consequences import consequences
-from boundcalc.checking.papers.rewriting.equations import equations_in, instances
+from boundcalc.checking.papers.rewriting.equations import equations_in, instances, outer_parts
 from boundcalc.checking.papers.rewriting.forms.monomials import Word
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
 from boundcalc.checking.papers.rewriting.forms.places import Place
@@ -32,6 +32,7 @@ from boundcalc.syntax.document.translation.translator import is_order
 
 SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_FORMS, _MOST_COMBINED, _LARGEST = 24, 4, 500  # forms of a link; those tried with premises; the nodes of one
+_MOST_ALIGNED = 2
 _SHORT = 25  # the nodes of a fact that may meet a condition
 _INTERVALS = ("[]", "[)", "(]", "()")
 FAILURES = (TooLarge, ZeroDivisionError, RecursionError)
@@ -56,6 +57,8 @@ class Rewriter:
         self._facts = [f for f in facts if f.term.kind == "relation" and f.term.value in SIGNS]
         self._kinds, self._sign_of, self._around, self._is_euclidean = kinds, sign_of, around, is_euclidean
         self._site = LawSite(kinds, around, is_euclidean, facts, self.holds)
+        self._laws_on = cache(lambda form: list(laws_on(form, self._site)))
+        self._by_identities = cache(lambda form: list(by_identities(form, self._site)))
         self._derived: dict[Hashable, Rewritten] = {}
         self._met: dict[tuple[PaperTerm, Enclosing], bool] = {}
         self._conditions: set[Hashable] = set()  # the reasons why the conditions of facts hold
@@ -130,13 +133,25 @@ class Rewriter:
         if claim.value not in SIGNS or is_order(claim):
             return None
         hypotheses = [fact for fact in self._facts if fact.is_hypothesis]
-        with suppress(*FAILURES):
-            forms, derived = self.normal_forms(), consequences(self._facts, claim, self._kinds.traits)
-            self._derived |= derived.items()
-            for facts in dict.fromkeys(map(tuple, ([], hypotheses, [*self._facts, *derived]))):
-                if found := self._from(claim, facts, forms):
+        for facts in dict.fromkeys(map(tuple, ([], hypotheses, self._with_consequences(claim)))):
+            with suppress(*FAILURES):
+                if found := self._from(claim, facts, self.normal_forms()):
                     return found
         return None
+
+    def aligned(self, claim: PaperTerm) -> Iterator[tuple[PaperTerm, Rewritten]]:
+        """Links that are enough for this one, and whose sides stand under the same operators where its own do not."""
+        has_operator = any(part.kind in ("operator", "mean") for part in outer_parts(claim))
+        if claim.value in SIGNS and has_operator and not is_order(claim) and not _is_aligned(claim):
+            with suppress(*FAILURES):
+                forms = self.forms(claim, self._with_consequences(claim), self.normal_forms())
+                for form, used in islice((each for each in forms if _is_aligned(each[0])), _MOST_ALIGNED):
+                    yield form, self._credited(used, has_conditions=True)
+
+    def _with_consequences(self, claim: PaperTerm) -> list[PaperStatement]:
+        derived = consequences(self._facts, claim, self._kinds.traits)
+        self._derived |= derived.items()
+        return [*self._facts, *derived]
 
     def _from(self, claim: PaperTerm, facts: Sequence[PaperStatement], forms: NormalForms) -> Rewritten | None:
         sign = SIGNS[claim.value]
@@ -149,7 +164,7 @@ class Rewriter:
             relations = [
                 (fact, each) for fact in facts for each in instances(fact, form, self._around, self._kinds, self.holds)
             ]
-            laws = [each for each in laws_on(form, self._site) if sign != "=" or each[1].value == "="]
+            laws = [each for each in self._laws_on(form) if sign != "=" or each[1].value == "="]
             known = [gap for why, each in (*relations, *laws) for gap in _known((why, each), each, forms)]
             if needed := combination(forms.ring, forms.gap(form), sign, known):
                 return self._confirmed(form, [gap.reason for gap in needed], used)
@@ -165,7 +180,7 @@ class Rewriter:
         while pending:
             *_, form, used = heapq.heappop(pending)
             stated = ((each.fact, each.within(form, self._around, self._kinds, self.holds)) for each in equations)
-            for reason, new in chain(by_identities(form, self._site), stated, by_bounds(form, bounds, self._site)):
+            for reason, new in chain(self._by_identities(form), stated, by_bounds(form, bounds, self._site)):
                 if new not in seen and _size(new) < _LARGEST and (known := _known(reason, new, forms)):
                     seen.add(new)
                     yield new, used | {reason}
@@ -182,8 +197,16 @@ class Rewriter:
         reasons = used | {why for why, _ in premises}
         is_plain = all(isinstance(x, PaperStatement) and not x.conditions and x.term.value == "=" for x in used)
         has_conditions = not is_plain or any(not isinstance(x, PaperStatement) or x.conditions for x, _ in premises)
-        reasons = frozenset(self._derived.get(each, each) for each in reasons)
-        return _flattened(Rewritten(reasons | (self._conditions if has_conditions else set())) + _grounds(forms))
+        return _flattened(self._credited(reasons, has_conditions) + _grounds(forms))
+
+    def _credited(self, reasons: frozenset[Hashable], has_conditions: bool) -> Rewritten:
+        stated = frozenset(self._derived.get(each, each) for each in reasons)
+        return _flattened(Rewritten(stated | (self._conditions if has_conditions else set())))
+
+
+def _is_aligned(link: PaperTerm) -> bool:
+    left, right = ({x[:2] for x in outer_parts(side) if x.kind in ("operator", "mean")} for side in link.parts)
+    return bool(left) and left == right
 
 
 def _grounds(forms: NormalForms) -> Rewritten:

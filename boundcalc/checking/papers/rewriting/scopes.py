@@ -70,7 +70,7 @@ def _conditions(operator: PaperTerm, x: PaperTerm) -> Iterator[PaperTerm]:
             yield from [PaperTerm("relation", "in", (x, PaperTerm("bracket", "[]", ends[1:])))] * (ends[0] == _ONE)
     for each in operator.parts[1].parts:
         for part in each.parts if each.kind == "and" else (each,):
-            if part.kind == "relation" and part.value != "=":
+            if part.kind == "relation" and (part.value != "=" or part.parts[0] != x):
                 yield part
 
 
