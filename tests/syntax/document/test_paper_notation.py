@@ -78,6 +78,7 @@ def tree(term):
         (r"{n \choose k} + {a + b \over 1{,}000}", r"\binom{n}{k} + \frac{a + b}{1000}"),
         (r"Var(X) + exp(x) + tr(A) + tr(x)", r"\Var[X] + \exp(x) + \tr(A) + t \cdot r(x)"),
         (r"|x - y|_2^2 + |A x|_\infty", r"\|x - y\|_2^2 + \|A x\|_\infty"),
+        (r"E_{x \sim D} f(x) + Pr(X > 1) + ln(x)", r"\E_{x \sim D}[f(x)] + \P(X > 1) + \log x"),
         (r"\mathrm{arg}\min_x f(x)", r"\argmin_x f(x)"),
     ],
 )
@@ -122,6 +123,8 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"\max_\pi V^\pi_h", r"\max(V^{(\pi)}_{h}, (\pi), ())"),
         (r"\int_0^\pi e^\pi x \, dx", r"\int(product(power(e(), \pi()), x), (=(x, 0)), (\pi()))"),
         (r"|A|_1", "subscript(|(A), 1)"),
+        (r"\nabla \log p(x) r(x)", r"product(guess(\nabla(\log(call(p, x)), (), ())), call(r, x))"),
+        (r"\nabla \log p(x)^\top", r"transpose(\nabla(\log(call(p, x)), (), ()))"),
         (r"E(S, T)", "call(E, S, T)"),
         (r"s \in [n - 1]", "in(s, [](sum(n, negative(1))))"),
         (r"\sup f(x)", r"guess(\sup(call(f, x), (in(x, \mathrm{dom-x})), ()))"),

@@ -56,16 +56,16 @@ def _is_number(grammar: PaperGrammar, name: PaperTerm) -> bool:
     return name.value in grammar.numbers or (is_letter(name) and name.value in _ALWAYS_FACTORS)
 
 
-def _lone_name(grammar: PaperGrammar, items: list[Item]) -> tuple[PaperTerm, bool] | None:
-    """The name that is all of a bracket but for a superscript, and whether it has one that is no part of it."""
-    cursor = Cursor(items, grammar.listed)
+def _lone_name(items: list[Item]) -> tuple[PaperTerm, bool] | None:
+    """The name, without its indices, that is all of a bracket but for an exponent, and whether it has one."""
+    cursor = Cursor(items, lambda _: node("list"))
     name, power = cursor.name(stem) if (stem := cursor.stem()) else (None, None)
     return None if name is None or cursor.peek() else (name, power is not None)
 
 
 def _is_raised_factor(grammar: PaperGrammar, cursor: Cursor, name: PaperTerm, bracket: Group) -> bool:
     """Whether the bracket only keeps two superscripts apart, as in x*(x*)ᵀ."""
-    if cursor.peek(1) != "^" or "^" not in bracket.items or not (inside := _lone_name(grammar, bracket.items)):
+    if cursor.peek(1) != "^" or "^" not in bracket.items or not (inside := _lone_name(bracket.items)):
         return False
     return inside[0].value == name.value or (_is_number(grammar, name) and name.value not in grammar.functions)
 
@@ -81,7 +81,7 @@ def _is_called(grammar: PaperGrammar, name: PaperTerm, bracket: Group, power: li
         return True
     if not is_number or all(isinstance(each, str) and each in "0123456789." for each in bracket.items):
         return True
-    inside = _lone_name(grammar, bracket.items)
+    inside = _lone_name(bracket.items)
     is_bare = inside is not None and not inside[1]  # no factor needs such a bracket
     return is_bare and (bracket.opener == "(" or "_" not in bracket.items)
 

@@ -70,8 +70,21 @@ def leibniz(grammar: PaperGrammar, cursor: Cursor, top: list[Item], bottom: list
     return term._replace(parts=(grammar.any(above.items[above.at :]), *term.parts[1:]))
 
 
+def _of_a_logarithm(grammar: PaperGrammar, cursor: Cursor, term: PaperTerm) -> PaperTerm:
+    """In ∇ log p(x) r(x) the sign acts on the logarithm alone, and in ∇ log p(x)ᵀ the gradient is transposed."""
+    operand = grammar.factor(cursor)
+    is_disputed = operand.kind == "guess" or not cursor.ends_product()
+    operand = operand.parts[0] if operand.kind == "guess" else operand
+    if operand.kind == "function" and operand.parts[0].kind == "transpose":
+        operand = operand._replace(parts=operand.parts[0].parts)
+        return guessed(node("transpose", term._replace(parts=(operand, *term.parts[1:]))), is_disputed)
+    return guessed(term._replace(parts=(operand, *term.parts[1:])), is_disputed)
+
+
 def _acting(grammar: PaperGrammar, cursor: Cursor, term: PaperTerm) -> PaperTerm:
     """The derivative of the rest of the product."""
+    if cursor.peek() == r"\log" and term.value == r"\nabla":
+        return _of_a_logarithm(grammar, cursor, term)
     is_bracketed = isinstance(cursor.items[cursor.at] if cursor.peek() else "", Group) and cursor.peek() in "(["
     operand = grammar.factor(cursor) if is_bracketed else grammar.product(cursor)
     if is_bracketed and cursor.starts_operand():  # as in ∇(f + g)(x)

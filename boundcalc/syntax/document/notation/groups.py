@@ -49,7 +49,7 @@ _DERIVATIVES = signs.table({r"\partial": "diffp pdv", r"\dd": "dv"})  # of the p
 _TABULAR = re.compile(r"\\begin\{\w*(?:matrix|array|cases)")
 _UPRIGHT_WORD, _LABEL = re.compile(r"[A-Za-z0-9][-A-Za-z0-9.]*"), re.compile(r"\((?:[A-Za-z]|[IV]{2,3}|[iv]{2,3})\)")
 _BARE_WORD = re.compile(  # a function's name that is set in italics
-    r"(?:Var|Cov|diag|rank|sign|sgn|det|exp|log|max|min|KL|[Tt]r(?=(?:\\left)?\([A-Z]))"
+    r"(?:Var|Cov|diag|rank|sign|sgn|det|exp|log|max|min|KL|ln|Pr|[Tt]r(?=(?:\\left)?\([A-Z]))"
     r"(?= ?(?:\\left|\\[bB]igg?l?)?[(\[])"
 )
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf": r"\mathsf"}
@@ -156,7 +156,7 @@ def _shown(texts: list[str]) -> Iterator[tuple[str, str]]:
             word = "".join(each for each in inside if not signs.is_blank(each))
             is_script = at > 1 and texts[at - 2] in ("^", "_") or texts[max(at - 3, 0) : at - 1] == ["^", "{"]
             if text in _UPRIGHT and (_UPRIGHT_WORD.fullmatch(word) or (_LABEL.fullmatch(word) and not is_script)):
-                yield word if len(word) == 1 and word in "eT" else WORD + word, ""
+                yield {"e": "e", "T": "T", "ln": r"\log"}.get(word, WORD + word), ""
                 at = rest
                 continue
             if text.endswith("brace"):

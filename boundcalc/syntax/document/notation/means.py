@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.notation.cursor import Cursor, NotUnderstood, split
+from boundcalc.syntax.document.notation.cursor import Cursor, NotUnderstood, split, unknown
 from boundcalc.syntax.document.notation.grammar import NONE, PaperGrammar, guessed
 from boundcalc.syntax.document.notation.groups import WORD, Item
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, variables_in, walk
@@ -74,6 +74,7 @@ def _event(grammar: PaperGrammar, items: list[Item]) -> PaperTerm:
         letters = variables_in(where)
         if relation.kind == "relation" and len(letters) == len(where.parts) == 1 and letters[0] in walk(relation):
             return PaperTerm("operator", _QUANTIFIERS[marks[0]], (relation, where, NONE))
+        return unknown(items)
     return grammar.any(items)
 
 
@@ -108,7 +109,8 @@ def mean(grammar: PaperGrammar, cursor: Cursor, stem: str) -> PaperTerm | None:
         raise NotUnderstood
     if stem == "E" and bracket and "," in split(bracket.items, (r"\mid",))[0][0]:
         return None
-    if not bracket and (stem in ("E", "P") and not takes_function or not cursor.starts_operand()):
+    has_law = stem == "E" and r"\sim" in (under or ())
+    if not bracket and (stem in ("E", "P") and not (takes_function or has_law) or not cursor.starts_operand()):
         return None
     if not bracket:
         body = grammar.factor(cursor) if kind == "P" else grammar.product(cursor, ("/", r"\cdot", r"\times"))
