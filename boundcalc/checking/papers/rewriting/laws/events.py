@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from boundcalc.checking.papers.rewriting.inequalities import ONE, ZERO, is_inequality, signed_parts, slack
 from boundcalc.checking.papers.rewriting.laws.applying import laws_on
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, range_of, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, ZERO, is_inequality, signed_parts, slack
+from boundcalc.checking.papers.rewriting.outcomes.tableaux import as_formula, impossible, stated_on
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
-from boundcalc.checking.papers.rewriting.tableaux import as_formula, impossible, stated_on
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds
@@ -23,7 +23,7 @@ _MOST_EVENTS, _MOST_TRIED = 4, 6
 
 
 class Measured(NamedTuple):
-    """A `term` that is at least the measure of the `event`, and equal to it unless it is a sum over a union.
+    """A `term` that is at least the measure of the `event`, and equal to it if it `is_exact`.
 
     The `measure` is a probability or an indicator, without its event.
     """
@@ -34,7 +34,7 @@ class Measured(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        return self.term.kind != "operator"
+        return self.term.kind == "product" or self.term.parts[0] == self.event
 
 
 def measured(term: PaperTerm, kinds: Kinds) -> Measured | None:
@@ -45,6 +45,15 @@ def measured(term: PaperTerm, kinds: Kinds) -> Measured | None:
         if inner and (inner.measure.kind == "indicator" or may_leave(term, inner.measure, kinds)):
             return Measured(term, node("some", over(term, inner.event)), inner.measure)
     return None
+
+
+def on_its_condition(probability: PaperTerm, kinds: Kinds) -> Measured | None:
+    """P(A | B) is at least P(A ∩ B), if B is an event."""
+    event, law, given = probability.parts
+    if len(given.parts) != 1 or not (_may_be_event(event, kinds) and _may_be_event(given.parts[0], kinds)):
+        return None
+    measure = probability._replace(parts=(ZERO, law, node("list")))
+    return Measured(probability, node("and", event, given.parts[0]), measure)
 
 
 def may_leave(operator: PaperTerm, probability: PaperTerm, kinds: Kinds) -> bool:
@@ -84,6 +93,8 @@ def _of_events(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         yield "a probability is not negative", relation("<=", ZERO, each.term)
         if each.is_exact:
             yield "an event's indicator is at most 1", relation("<=", each.term, ONE)
+    conditional = (each.term for each in list(large) if each.term.kind == "mean" and goal.value in ORDERS)
+    large += filter(None, (on_its_condition(each, site.kinds) for each in conditional))
     for measure in dict.fromkeys(each.measure for each in (*small, *large)):
         ones, others = ([x for x in side if x.measure == measure][:_MOST_EVENTS] for side in (small, large))
         if goal.value in ORDERS:

@@ -8,11 +8,11 @@ from itertools import permutations
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
-from boundcalc.checking.papers.rewriting.inequalities import ONE, TWO, ZERO, larger_first
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.tableaux import ends_of, follows
-from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted, walk
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, TWO, ZERO, larger_first
+from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows
+from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted
 
 _NONE = node("list")
 _CURVATURES = {"convex": "<=", "concave": ">=", "strongly convex": "<="}  # how a value compares with a chord's
@@ -156,8 +156,9 @@ def _weighted(term: PaperTerm) -> tuple[PaperTerm, PaperTerm]:
 
 @law
 def _by_cases(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
-    """A link with a function that is defined by cases holds if it does in each."""
-    if any(part.kind == "cases" for part in outer_parts(goal)) and not any(x.kind == "mean" for x in walk(goal)):
+    """A link with an indicator, or a function defined by cases, holds if it does in each case."""
+    splits = {x for x in outer_parts(goal) if x.kind == "cases" or x.kind == "indicator" and x.parts[0].value in ORDERS}
+    if 0 < len(splits) < 3 and not any(x.kind in ("mean", "operator") for x in outer_parts(goal)):
         signs = ("<=", ">=") if goal.value == "=" else (goal.value,)
         found = [follows(goal._replace(value=sign), site) for sign in signs]
         yield from [(because("a split into cases", *found), goal)] * all(found)

@@ -14,7 +14,9 @@ from dataclasses import replace
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
-from boundcalc.checking.papers.rewriting.inequalities import (
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
     ONE,
     OPPOSITE_ORDERS,
     TWO,
@@ -28,8 +30,6 @@ from boundcalc.checking.papers.rewriting.inequalities import (
     signed_parts,
     slack,
 )
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
-from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_continuum
@@ -42,7 +42,7 @@ _OPPOSITES = {"=": "!=", "in": r"\notin", "and": "or", "some": "all"} | OPPOSITE
 _OPPOSITES |= {one: other for other, one in _OPPOSITES.items()}
 _COMPLEMENTS = ("c", "C", r"\mathrm{c}", r"\mathsf{c}", r"\complement")
 _COUNTING = (r"\mathbb{N}^{*}", r"\mathbb{N}^{+}", r"\mathbb{Z}^{+}")
-_MOST_BRANCHES, _MOST_FACTS = 8, 6
+_MOST_BRANCHES, _MOST_FACTS, _LONGEST = 8, 6, 6
 Hints = Callable[[PaperTerm, LawSite], Iterator[tuple[str | Rewritten, PaperTerm]]]
 
 
@@ -167,7 +167,9 @@ class _Tableau:
         if first.kind == "all":
             rest += _at_witnesses(first.parts[0], witnesses or first.parts, site, bool(witnesses))
         elif is_inequality(first, site.kinds) and first not in done:
-            for consequence, why in (*without_extremum(first, site), *_by_monotonicity(first, site)):
+            for consequence, why in without_extremum(first, site):
+                rest, grounds = [*rest, consequence], grounds + why
+            for consequence, why in _by_monotonicity(first, site) if len(done) < _LONGEST else ():
                 rest, grounds = [*rest, consequence], grounds + why
         found = self.closed(rest, (*done, first), witnesses, site)
         return found and found + grounds
@@ -264,12 +266,11 @@ def _by_monotonicity(inequality: PaperTerm, site: LawSite) -> Iterator[tuple[Pap
     if any(map(is_exponential, sides)) and site.is_met(relation(">", small, ZERO)):
         logs = (x.parts[-1] if is_exponential(x) else PaperTerm("function", r"\log", (x,)) for x in sides)
         yield relation(sign, *logs), because()
-    elif any(map(_is_square, sides)) and site.is_met(relation(">=", small, ZERO)):
-        roots = (
-            PaperTerm("bracket", "|", x.parts[:1]) if _is_square(x) else PaperTerm("function", r"\sqrt", (x,))
-            for x in sides
-        )
-        yield relation(sign, *roots), because()
+    elif any(roots := [_root(side, site) for side in sides]) and site.is_met(relation(">=", small, ZERO)):
+        yield relation(sign, *(root or _sqrt(side) for root, side in zip(roots, sides, strict=True))), because()
+    elif any(x[:2] == ("function", r"\sqrt") for x in sides) and site.is_met(relation(">=", small, ZERO)):
+        squares = (x.parts[0] if x.value == r"\sqrt" else node("product", x, x) for x in sides)
+        yield relation(sign, *squares), because()
     elif large.kind == small.kind == "call" and len(large.parts) == len(small.parts) == 2:
         trends = {"strictly increasing": 1, "strictly decreasing": -1}
         trends |= {"nondecreasing": 1, "nonincreasing": -1} if sign == ">" else {}
@@ -279,5 +280,14 @@ def _by_monotonicity(inequality: PaperTerm, site: LawSite) -> Iterator[tuple[Pap
                 yield from [(relation(sign, *arguments), because(fact))] * (not fact.conditions)
 
 
-def _is_square(term: PaperTerm) -> bool:
-    return term.kind == "power" and term.parts[1] == TWO
+def _sqrt(term: PaperTerm) -> PaperTerm:
+    return PaperTerm("function", r"\sqrt", (term,))
+
+
+def _root(term: PaperTerm, site: LawSite) -> PaperTerm | None:
+    """That of a square, or of a positive multiple of one."""
+    if term.kind == "product" and (root := _root(term.parts[-1], site)):
+        factor = node("product", *term.parts[:-1])
+        return node("product", _sqrt(factor), root) if site.is_met(relation(">", factor, ZERO)) else None
+    is_square = term.kind == "power" and term.parts[1] == TWO
+    return PaperTerm("bracket", "|", term.parts[:1]) if is_square else None

@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
-from boundcalc.checking.papers.rewriting.inequalities import (
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
     ONE,
     TWO,
     ZERO,
@@ -19,14 +21,13 @@ from boundcalc.checking.papers.rewriting.inequalities import (
     replaced,
     slack,
 )
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, relation, running
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because
-from boundcalc.checking.papers.rewriting.tableaux import ends_of, follows, members_of, stated_on
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
+from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows, members_of, stated_on
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, is_estimate, label_of, outside_means
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
 _NONE = node("list")
+_IS_SPREAD = r"\text{that the variance proxy is positive}"
 
 
 class _Proxy(NamedTuple):
@@ -47,7 +48,7 @@ def tail_bounds(event: PaperTerm, probability: PaperTerm, site: LawSite) -> Iter
             if variance == ZERO or (is_beyond := follows(relation("<=", centre, ZERO), site)) is None:
                 break
             is_spread = relation(">", variance, ZERO)
-            grounds += why + is_beyond + (follows(is_spread, site) or because(presumed=[latex(is_spread)]))
+            grounds += why + is_beyond + (follows(is_spread, site) or because(presumed=[_IS_SPREAD]))
             tails.append(_exp(node("negative", node("fraction", _square(centre), node("product", TWO, variance)))))
         else:
             yield grounds, node("sum", *tails)
