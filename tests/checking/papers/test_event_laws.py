@@ -25,6 +25,9 @@ LIGHT = r"Let $X$ be $\sigma$-sub-Gaussian."
 SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables."
 MEAN = r"\frac1n \sum_{i=1}^n (X_i - \E[X_i])"
 TRUE = [
+    r"Let $\phi$ be a strictly increasing function.; \P(X \ge t) = \P(\phi(X) \ge \phi(t))",
+    r"Let $X \sim N(0, 1)$.; \P(|X| > t) \le 2 e^{-t^2/2}",
+    r"Let $X \in [0, 1]$.; \E[X] \le t + \P(X > t)",
     r"\P(A) = \P(A \mid B) \P(B) + \P(A \mid B^c) \P(B^c)",
     r"\P(A) \le \P(A \mid B) + \P(B^c)",
     r"\P(\exists i: X_i > t) \le \sum_{i=1}^n \P(X_i > t)",

@@ -20,7 +20,22 @@ RAMP = r"Define $f(u) = \begin{cases} 1 & u \le 0 \\ 1 - u & 0 < u < 1 \\ 0 & u 
 TANGENT = r"f(x) - f(y) \le \langle \nabla f(x), x - y \rangle"
 AVERAGE = r"f\big(\frac1T \sum_{t=1}^T x_t\big) \le \frac1T \sum_{t=1}^T f(x_t)"
 CHORD = r"f(a x + (1 - a) y) \le a f(x) + (1 - a) f(y)"
+SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables. "
+STRONG, METRIC = r"Let $f$ be $\alpha$-strongly convex.", r"Let $\rho$ be a metric."
+CURVED = r"f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle + \frac{\alpha}{2} \|y - x\|_2^2"
+
+
+def contracted(before, after, constant="L"):
+    average = r"\E_\sigma \big[ \sup_{g \in \mathcal{G}} \frac1n \sum_{i=1}^n %s \big]"
+    return rf"{average % before} \le {constant} {average % after}"
+
+
 TRUE = [
+    (SIGNS + LIPSCHITZ, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)")),
+    (SIGNS, contracted(r"\sigma_i \max(g(x_i), 0)", r"\sigma_i g(x_i)", "")),
+    (STRONG, CURVED),
+    (r"Let $f$ be $\alpha$-smooth.", CURVED.replace(r"\ge", r"\le")),
+    (METRIC, r"\rho(x, z) \le \rho(y, x) + \rho(y, z)"),
     (CONVEX, TANGENT),
     (CONVEX, r"\sum_{t=1}^T (f(x_t) - f(y)) \le \sum_{t=1}^T \langle \nabla f(x_t), x_t - y \rangle"),
     (CONVEX, AVERAGE),
@@ -33,6 +48,16 @@ TRUE = [
     (RAMP, r"\mathbb{1}\{a b < 0\} \le f(a b)"),
 ]
 FALSE = [
+    (SIGNS, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)")),
+    (SIGNS + LIPSCHITZ, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)", "")),
+    (SIGNS + LIPSCHITZ, contracted(r"\sigma_1 f(g(x_i))", r"\sigma_1 g(x_i)")),
+    (SIGNS + LIPSCHITZ, contracted(r"\sigma_i f(\sigma_i g(x_i))", r"\sigma_i \sigma_i g(x_i)")),
+    (SIGNS + LIPSCHITZ, contracted(r"\sigma_i g(y_i) f(g(x_i))", r"\sigma_i g(y_i) g(x_i)")),
+    (LIPSCHITZ, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)")),
+    (STRONG, CURVED.replace("_2^2", "_1^2")),
+    (r"Let $f$ be $\alpha$-smooth.", CURVED),
+    (METRIC, r"\rho(x, z) \le \rho(x, y) + \rho(w, z)"),
+    ("", r"\rho(x, z) \le \rho(x, y) + \rho(y, z)"),
     (CONCAVE, TANGENT),
     (r"Let $f$ be convex on $[0, 1]$.", TANGENT),
     (r"Let $g$ be a convex function.", TANGENT),

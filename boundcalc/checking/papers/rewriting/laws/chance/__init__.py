@@ -3,6 +3,6 @@
 Trusted: a fault here can make an answer wrong.
 """
 
-from boundcalc.checking.papers.rewriting.laws.chance import indicators, tails
+from boundcalc.checking.papers.rewriting.laws.chance import contraction, indicators, tails
 
-__all__ = ["indicators", "tails"]
+__all__ = ["contraction", "indicators", "tails"]
