@@ -38,6 +38,7 @@ _A_MAP = re.compile(
 )
 _A_SET = re.compile(r"(?:be|is|are) (?:(?!of|in|on)\w+ ){0,3}(?:sub)?sets?(?:$| (?:of|in|with|such|and|,)(?!\w))")
 _SVD, _SPECTRAL = r"svd|singular value decomposition", r"(?:eigen(?:value)? ?|spectral )decomposition"
+_FUNCTIONS = ("f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi")  # a convex C or Θ is a set
 _COMPOSED = re.compile(r"\b(?:sums?|plus|differences?|products?|combinations?|derivatives?|gradients?|without|not)\b")
 
 
@@ -120,6 +121,18 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
                 )
 
 
+def recall_curvature(known: Knowledge, names: list[PaperTerm], clause: Clause) -> None:
+    """As in "since f is convex", which is a remark."""
+    found = re.match(r"(?:is|are) (convex|concave)(?:$| , (?:we|it|\$|the|so)| and \$ is| \$\$)", clause.tail)
+    if not found:
+        return
+    for x in (each for each in names if each.value in known.functions or each.value in _FUNCTIONS):
+        source = source_of(rf"{latex(x)} \text{{ {found[1]}}}", clause.formula)
+        known.traits.regular.add(x.value)
+        known.add(fact := PaperStatement(PaperTerm("property", found[1], (x,)), "lemma", source))
+        known.cited.append(fact)
+
+
 def note_maps(known: Knowledge, term: PaperTerm, clause: Clause) -> None:
     """Which names are maps that need not be linear, and which functions have vectors or matrices as values."""
     heads = names_in(term.parts[0] if term.kind == "power" else term)
@@ -192,8 +205,8 @@ def decomposition(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool
     if re.fullmatch(rf"(?:full )?{_SPECTRAL}|full (?:{_SVD})", found[1]):
         products += [node("product", *each.parts[::-1]) for each in products]
     sides = [equation.parts, *((each, PaperTerm("name", "I")) for each in products)]
-    is_square = left == right or re.match("thin|compact|reduced", found[1])
-    for each in sides + [(node("transpose", middle), middle)] * bool(is_square):
+    is_square = left == right or not found[1].startswith("full")
+    for each in sides + [(node("transpose", middle), middle)] * is_square:
         relation = PaperTerm("relation", "=", each)
         known.add(PaperStatement(relation, "assumed", source_of(latex(relation), clause.formula), is_corollary=True))
     return True

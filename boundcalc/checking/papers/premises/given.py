@@ -13,6 +13,7 @@ from boundcalc.checking.papers.premises.wording import stance, stipulation
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
+from boundcalc.syntax.document.translation.translator import is_order
 
 STATED = ("statement", "assumption", "definition")  # the environments all of whose links are given
 _STANDARD = re.compile(r"\\Gamma|\\mathrm\{(?:[Cc]ov|det|rank|dim|KL|kl|TV)\}")
@@ -93,7 +94,7 @@ def _is_notation(left: PaperTerm) -> bool:
 def _defines(known: Knowledge, clause: Clause, left: PaperTerm, right: PaperTerm, role: str) -> bool:
     if _is_next_time(left, right):
         return stance.names(clause) and role != "statement" and not has_definition(known, left.parts[0])
-    if not _is_definable(left) or _repeats(left, right):
+    if not _is_definable(left) or _repeats(left, right) or is_order(left):
         return False
     head = head_of(left)
     if head is not None and role != "proof" and stipulation.spells_out(clause) and not has_definition(known, head):

@@ -38,7 +38,9 @@ def define(
     ranged = {x.value for x in general}.union(*(fact.stems for fact in known.facts if fact.is_case and is_again))
     ranges = _ranges(known, stems_in(left) & ranged - {head.value}, may_be_piece)
     if rebind and (is_again if is_recursive else head.value not in stems_in(right)):
+        chosen = known.at_choice(left, right) if is_letter(left) and not known.for_every(left) else []
         _bind_keeping_shape(known, head, left.kind == "call")
+        known.facts += chosen
     is_formula = (
         variables and not is_recursive and len(set(variables)) == len(variables) and all(map(is_letter, variables))
     )
@@ -192,7 +194,7 @@ def with_choices(known: Knowledge, claim: PaperTerm) -> Knowledge:
     for fact in takewhile(lambda each: each.role != "link", reversed(known.facts)):
         if fact.role == "noted" and fact.term[:2] == ("relation", "=") and is_letter(x := fact.term.parts[0]):
             is_absent = x.value not in stems | known.traits.behind(stems) | stems_in(fact.term.parts[1])
-            if is_absent and known.for_every(x):
+            if is_absent and (known.for_every(x) or known.at_choice(x, fact.term.parts[1])):
                 define(known := known.copy(), fact.term.parts, fact.source, (), rebind=True)
     return known
 

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import count
 
 from boundcalc.checking.papers.results import PaperPremise
-from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, node, stems_in, walk
+from boundcalc.syntax.document.terms import DOTS, ORDERS, PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Family, NameTraits, family_of
 
 MOST_FACTS = 150  # in scope at once; the oldest links go first
@@ -158,7 +158,7 @@ class Knowledge:
         if any(fact.role != "assumed" or fact.term.kind == "property" or fact.variables for fact in own):
             return {}
         later = {each for each, place in self.introduced.items() if since is not None and place > since}
-        later -= self.traits.mentions.keys()
+        later = {each for each in later - self.traits.mentions.keys() if not self._range_of(each)}
         unsure = (self.described | self.vague) - self.numbers if since is None else set()  # words may tie them to it
         return {
             fact: generalised(fact, own, [name])
@@ -168,8 +168,29 @@ class Knowledge:
             and not fact.on_event
             and stem not in (behind := self.traits.behind(fact.stems))
             and later.isdisjoint(fact.stems | behind)
-            and not any(is_letter(x) and x.value in unsure for x in walk(fact.term))
+            and not any(is_letter(x) and x.value in unsure and x not in fact.variables for x in walk(fact.term))
         }
+
+    def at_choice(self, name: PaperTerm, value: PaperTerm) -> list[PaperStatement]:
+        """What stays when a parameter that was arbitrary in its range is given this value: the rest, within that range.
+
+        The value may not be random, nor made of anything that came after the parameter, and so may depend on it.
+        """
+        stem, since, traits = name.value, self.introduced.get(name.value, 0), self.traits
+        own = [fact for fact in self.facts if stem in fact.stems]
+        ranges = self._range_of(stem, may_be_described=True)
+        stems = stems_in(value) | traits.behind(stems_in(value))
+        is_prior = all(self.introduced.get(each, 0) < since and each not in traits.random for each in stems)
+        if not (ranges and is_prior):
+            return []
+        return [generalised(fact, ranges, []) for fact in own if fact.role in ("link", "lemma")]
+
+    def _range_of(self, stem: str, may_be_described: bool = False) -> list[PaperStatement]:
+        """The hypotheses on a parameter that is arbitrary between numbers. Any other name has none."""
+        traits, ranges = self.traits, [fact for fact in self.facts if fact.role == "assumed" and stem in fact.stems]
+        is_free = stem in traits.parameters and stem not in self.vague | traits.random | traits.mentions.keys()
+        is_free &= may_be_described or stem not in self.described
+        return ranges if is_free and all(f.term.value in (*ORDERS, "in") and f.stems == {stem} for f in ranges) else []
 
     def bind_function(self, name: PaperTerm) -> None:
         """R_n(f) starts afresh, and leaves R(f) alone."""
@@ -228,11 +249,12 @@ class Knowledge:
         variables = list(variables)
         stems = frozenset({x.value for x in variables}).union(*(each.stems for each in hypotheses if is_case))
         stems = stems or frozenset().union(*(each.stems for each in hypotheses))
+        ended, hypotheses = hypotheses, [f for f in hypotheses if not (f.on_event and f.variables)]  # links say so
         is_stated = all(each.term.kind != "property" and not each.variables for each in hypotheses)
         is_stated &= all(each in self.facts for each in hypotheses)  # else one of their names has another meaning
         kept = []
         for fact in self.facts:
-            if fact in hypotheses:
+            if fact in ended:
                 continue
             if fact not in since or not (is_case or fact.stems & stems):
                 kept.append(fact)

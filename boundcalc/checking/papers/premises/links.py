@@ -66,7 +66,7 @@ class LinkReader(Environments):
         display, before = Display(first.file, first.line, layout.rows, heading), list(known.facts)
         unread = qualifiers.unread_qualifiers(clause, layout)
         context.is_qualified = bool(unread)
-        context.is_case = any(not each.startswith("for") for each in unread)
+        context.is_case = any(not each.startswith("for") for each in unread) and not qualifiers.is_behind(clause)
         context.is_compound = any(chain.after in ("implies", "iff", "or") for chain in layout.chains)
         context.is_goal = stance.is_goal(clause) or context.is_compound
         context.is_goal |= any(_CONSTRAINS.fullmatch(chain.after) for chain in layout.chains)

@@ -26,7 +26,7 @@ _MODES = _table(
     {
         "let": "let letting fix fixing consider",
         "define": "put putting set setting take taking write writing define defining defined denote denoting choose"
-        " choosing pick picking",
+        " choosing pick picking abbreviate",
         "assume": "assume assuming suppose supposing",
         "if": "if when whenever provided",
         "for": "for",
@@ -34,6 +34,12 @@ _MODES = _table(
     }
 )
 _REACH = {"let": 8, "define": 7, "assume": 12, "if": 6, "for": 4, "where": 3}  # words, from a keyword to its formula
+_PHRASES = {  # each stands for a keyword, before a formula of the running text
+    "suppose": r"^case(?: :)?$|^(?:wlog|without loss of generality)(?: ,)?$|\bwe (?:may|can)(?: \w+)? assume(?: that)?$"
+    r"|^under the (?:assumption|condition|hypothesis)(?: that)?$",
+    "if": r"\b(?:as|so) long as$",
+    "define": r"^(?:we )?introduce$|\bthe (?:shorthand|abbreviation)$",
+}
 _NOUNS = ("set", "take", "taking", "write", "writing", "setting", "put", "putting")  # these need their formula at once
 _ENDS = _words(
     "then thus hence so therefore get obtain gives yields implies imply follows holds since because which note recall"
@@ -146,6 +152,7 @@ class _ClauseReader:
         self.clauses, self.words = list[Clause](), list[str]()
         self.mode = self.keyword = ""
         self.outer = ""  # the keyword that a range has interrupted, as in "suppose that for all x,"
+        self.interrupted = ""  # the mode before ", i.e."
         self.governing = ("", "")  # the mode and the keyword of the last formula that was no range
         self.gap = self.count = self.start = 0  # `start` is the place of the keyword
         self.is_denied = self.has_claim = self.is_trailing = self.concludes = False
@@ -156,6 +163,8 @@ class _ClauseReader:
 
     def formula(self, at: int, item: MathPassage) -> None:
         self.close()
+        if not item.is_display:
+            self._start_by_phrase(at, item)
         is_next = self.words[-1:] == ["and"] and self.shown[at + 1 : at + 2] in (["for"], ["if"]) and self.count
         if is_next and self.is_trailing and self.mode in ("for", "if"):  # as in "let a for x > 0 and b for x < 0"
             self.mode, self.keyword, self.is_trailing = *self.governing, False
@@ -175,6 +184,18 @@ class _ClauseReader:
         self.governing = self.governing if self.is_trailing and mode else (mode, self.keyword)
         self.has_claim |= not mode and (item.is_display or bool(re.search(r"[<>=]|\\[lg]e", _text(item))))
         self.words, self.gap, self.count = [], 0, self.count + 1
+
+    def _start_by_phrase(self, at: int, item: MathPassage) -> None:
+        """After "suppose that X is bounded, i.e.", the formula is supposed too."""
+        lead = " ".join(self.shown[:at])
+        keyword = next((word for word, pattern in _PHRASES.items() if re.search(pattern, lead)), "")
+        if self.interrupted in ("let", "assume") and re.search(r", ie(?: ,)?$", " ".join(self.words)):
+            keyword = "suppose"
+        if self.is_statement and lead in ("given", "given any") and "=" not in _text(item):  # else it may condition
+            keyword = "fix"
+        if keyword and re.search(r"[<>=]|\\(?:[lg]eq?|in)\b", _text(item)):
+            self._start(keyword, self.has_claim and keyword == "if")
+            self.start = at * (keyword == "if")
 
     def _reaching(self, at: int, item: MathPassage) -> str:
         """The mode of the keyword, if it reaches this formula."""
@@ -253,7 +274,7 @@ class _ClauseReader:
         elif item in _DELIVERS and not mode:
             self.concludes |= self.is_statement
         elif item == "," and (not is_listing or self._ends_with_list(at)):
-            self.mode = ""
+            self.mode, self.interrupted = "", mode if following == "ie" else self.interrupted * (previous == "ie")
         elif item in ("and", "that", "satisfies", "satisfy", "satisfying") and mode:
             self.gap = 0
             is_verb = self.keyword == "with" and item == "satisfies" and self.count

@@ -45,6 +45,10 @@ _CONSEQUENCE = re.compile(
     r"|it (?:is|should be) (?:clear|obvious|easy to (?:see|check))[a-z ]*"
     r"that)(?: that)?(?: ,)?(?: \$(?: ,)? and(?: that)?)*$"
 )
+_ADDED = re.compile(  # a sentence that is no more than this and its formula
+    r"(?:moreover|furthermore|also|clearly|obviously|in particular|in addition|similarly|consequently|indeed)(?: ,)?"
+    r"|by (?:(?!\b(?:for|if|when|on|with|at|contra\w+|\w+ing)\b)[^,;:])+ ,"
+)
 _APPOSITION = re.compile(
     r"\b(?:the|an?(?= (?:\w+ )?function)) (?:\w+ ){0,2}(?:sum|mean|average|difference|error|residual|gap"
     r"|matrix|vector|function|quantity|ratio|risk"
@@ -151,6 +155,7 @@ def is_reason(clause: Clause) -> bool:
 def is_consequence(clause: Clause) -> bool:
     """Whether it is asserted outright, as after "hence" or "we have"."""
     is_drawn = bool(_CONSEQUENCE.search(clause.lead)) and not re.search(r"\$ implies(?: that)?$", clause.lead)
+    is_drawn |= bool(_ADDED.fullmatch(clause.lead))
     return _is_sure(clause) and is_drawn and is_closed(clause)
 
 
@@ -211,7 +216,8 @@ def is_instance(clause: Clause) -> bool:
 
 
 def is_base_case(clause: Clause) -> bool:
-    return has_word("base case|base step|basis of the induction", clause.lead)
+    """Or a case with a label, as in "Case 2: x < 0". Either lasts for its paragraph at most."""
+    return has_word("base case|base step|basis of the induction|^case", clause.lead)
 
 
 def points_back(clause: Clause) -> bool:
