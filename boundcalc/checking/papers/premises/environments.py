@@ -188,6 +188,8 @@ class Environments:
         self.known = self.known.copy()
         self.known.defined = set() if role == "aside" else self.known.defined
         self.known.is_partial = False
+        if role == "aside" and heading.lower().startswith("ex") and not self._frames:
+            self.known.leave_event()
         if role == "proof":
             frame.proves = self._proved_by(boundary)
             frame.heading = f"Proof of {frame.proves.heading}" if frame.proves else "Proof"

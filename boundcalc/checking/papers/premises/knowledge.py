@@ -43,7 +43,9 @@ class PaperStatement:
     @cached_property
     def stems(self) -> frozenset[str]:
         stems = stems_in(node("list", self.term, *self.conditions))
-        return stems - {x.value for x in self.variables}
+        members = self.term.parts if self.term.kind == "property" else ()  # of the X_i, whatever i is later
+        indices = (x for each in members if each.kind == "name" for x in each.parts if x.value in ("i", "j"))
+        return stems - {x.value for x in (*self.variables, *indices)}
 
     @cached_property
     def in_norms(self) -> frozenset[str]:
@@ -115,6 +117,9 @@ class Knowledge:
         if term[:2] == ("relation", "="):
             left = term.parts[0]
             self.equated.add(family_of(left.parts[0] if left.kind == "call" else left))
+
+    def leave_event(self) -> None:
+        self.facts, self.on_event = [fact for fact in self.facts if not fact.on_event], False
 
     def introduce(self, stem: str) -> None:
         self.introduced[stem] = next(_PLACES)

@@ -295,6 +295,7 @@ class PaperOutline(LinkReader):
         variables = [] if stance.has_own_event(clause) else variables
         is_value = clause.mode == "for" and inline.is_value(clause, formulas.inline_term(clause.formula, self.known))
         is_passing = clause.mode == "if" or is_value or stance.is_instance(clause)
+        is_passing |= any(hypotheses.is_setting(f) and f.term.parts[1].value == r"\infty" for f in new)
         is_example = stance.is_base_case(clause) or (not self._role and stance.is_example(clause))
         if clause.mode not in ("if", "for") and is_example:
             self._ranges.facts += new

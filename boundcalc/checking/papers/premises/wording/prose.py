@@ -186,10 +186,14 @@ class _ClauseReader:
         self.words, self.gap, self.count = [], 0, self.count + 1
 
     def _start_by_phrase(self, at: int, item: MathPassage) -> None:
-        """After "suppose that X is bounded, i.e.", the formula is supposed too."""
+        """After a statement's "let X be bounded, i.e.", the formula is supposed too."""
         lead = " ".join(self.shown[:at])
         keyword = next((word for word, pattern in _PHRASES.items() if re.search(pattern, lead)), "")
-        if self.interrupted in ("let", "assume") and re.search(r", ie(?: ,)?$", " ".join(self.words)):
+        if (
+            self.is_statement
+            and self.interrupted in ("let", "assume")
+            and re.search(r", ie(?: ,)?$", " ".join(self.words))
+        ):
             keyword = "suppose"
         if self.is_statement and lead in ("given", "given any") and "=" not in _text(item):  # else it may condition
             keyword = "fix"
