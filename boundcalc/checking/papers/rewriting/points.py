@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_integers, is_plainly_random, running_in
+from boundcalc.checking.papers.rewriting.equations import instances
 from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
@@ -81,6 +82,10 @@ def is_number(term: PaperTerm, kinds: Kinds) -> bool:
     )
     inner = () if is_size else term.parts[:1] if term.kind in ("operator", "mean") else term.parts
     return kinds.shape(term) == "scalar" and all(is_number(part, kinds) for part in inner)
+
+
+def is_extremum(term: PaperTerm) -> bool:
+    return term.kind == "operator" and term.value in DIRECTIONS
 
 
 def depends_on(term: PaperTerm, x: PaperTerm, kinds: Kinds) -> bool:
@@ -160,6 +165,17 @@ def conditions_at(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: Law
     if ends and ends[0] == ONE and site.is_met(member := relation("in", point, PaperTerm("bracket", "[]", ends[1:]))):
         return [member]
     return [at_point(each, x, point, site.kinds) for each in conditions_on(operator, x)]
+
+
+def membership(member: PaperTerm, site: LawSite) -> Rewritten | None:
+    """Why a point is in a set, also where that is said of each term of a sequence."""
+    if site.is_met(member):
+        return Rewritten()
+    for fact in site.facts():
+        is_akin = fact.variables and fact.term.value == "in" and fact.term.parts[0] not in fact.variables
+        if is_akin and member in instances(fact, member, site.around, site.kinds, site.holds):
+            return because(fact)
+    return None
 
 
 def granted(site: LawSite, *conditions: PaperTerm) -> Rewritten | None:

@@ -25,7 +25,7 @@ from boundcalc.checking.papers.rewriting.points import (
     offset_of,
     sole_variable,
 )
-from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
 _TWO, _PRODUCT = PaperTerm("number", "2"), ("operator", r"\prod")
@@ -180,7 +180,29 @@ def _of_exponents(term: PaperTerm, site: LawSite) -> Replacement | None:
         each.kind == "name" and each.value in "ijklmnstT" for each in exponent.rest
     )
     grounds = Rewritten() if is_natural else granted(site, relation("!=", base, ZERO))
-    return grounds and Replacement(node("product", node("power", base, rest), node("power", base, number)), grounds)
+    return (
+        Replacement(node("product", node("power", base, rest), node("power", base, number)), grounds)
+        if grounds
+        else None
+    )
+
+
+@identity("a whole power of a product")
+def _of_whole_power(term: PaperTerm, site: LawSite) -> PaperTerm | None:
+    """A capital that is not known for a number may be a matrix, which commutes with numbers but not with another."""
+    if term.kind != "power" or not is_letter(exponent := term.parts[1]) or site.kinds.shape(term) != "scalar":
+        return None
+    factors = factors_of(term.parts[0])
+    if len(factors) < 2 or not site.is_met(PaperTerm("property", "integer", (exponent,))):
+        return None
+    powers = (
+        node("fraction", ONE, node("power", each.parts[1], exponent))
+        if each.kind == "fraction"
+        else node("power", each, exponent)
+        for each in factors
+    )
+    is_plain = all(site.kinds.shape(each) == "scalar" for each in factors)
+    return joined("product", powers) if is_plain and sum(not is_number(x, site.kinds) for x in factors) < 2 else None
 
 
 @identity("the geometric and exponential series")
@@ -213,7 +235,7 @@ def _of_series(term: PaperTerm, site: LawSite) -> Replacement | None:
             grounds = granted(site, *conditions)
             after = at_point(term.parts[0], x, offset_of(upper).plus(1), site.kinds)
         start = at_point(term.parts[0], x, lower, site.kinds)
-        return grounds and Replacement(node("fraction", _less(start, after), _less(ONE, ratio)), grounds)
+        return Replacement(node("fraction", _less(start, after), _less(ONE, ratio)), grounds) if grounds else None
     return None
 
 

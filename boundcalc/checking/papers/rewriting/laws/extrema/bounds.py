@@ -24,6 +24,7 @@ from boundcalc.checking.papers.rewriting.points import (
     ends_of,
     factors_of,
     joined,
+    membership,
     sole_variable,
 )
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
@@ -131,8 +132,8 @@ def _in_range(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: LawSite
         and first.parts[0] == x
     ):
         member = relation("in", point, first.parts[1])
-        if site.is_met(member):
-            return Rewritten()
+        if (found := membership(member, site)) is not None:
+            return found
         is_universe = is_akin and is_letter(members := first.parts[1]) and _is_capital_of(members.value, x.value)
         stated = (fact.term for fact in site.facts() if fact.term.value in ("in", r"\notin"))
         is_placed = any(each.parts[0].value == point.value and r"\mathbb" not in latex(each) for each in stated)
@@ -288,6 +289,6 @@ def _at_optimiser(extremum: PaperTerm, goal: PaperTerm, site: LawSite) -> Iterat
                     if best.parts[1].parts
                     else None
                 )
-                if x and at_values.is_faithful() and at_values.meets_conditions(lambda c, at: site.at(at).is_met(c)):
+                if x and at_values.is_faithful() and at_values.meets_conditions(site.holds):
                     value = at_point(best.parts[0], x, point, site.kinds)
                     yield because("the value at an optimiser", fact), relation("=", least, value)

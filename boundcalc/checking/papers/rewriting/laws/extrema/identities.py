@@ -1,8 +1,6 @@
-"""Identities of suprema and infima: a change of their variable, and those whose value is known."""
+"""Identities of suprema and infima: what may leave them, and the dual norm."""
 
 from __future__ import annotations
-
-from contextlib import suppress
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, relation, running
@@ -12,6 +10,7 @@ from boundcalc.checking.papers.rewriting.points import (
     ZERO,
     depends_on,
     factors_of,
+    is_extremum,
     is_number,
     joined,
     sole_variable,
@@ -22,20 +21,16 @@ from boundcalc.syntax.document.translation.matrices import is_capital, is_expone
 _DUALS = {"2": "2", "1": r"\infty", r"\infty": "1"}
 
 
-def _is_extremum(term: PaperTerm) -> bool:
-    return term.kind == "operator" and term.value in DIRECTIONS
-
-
 @identity("a supremum of a constant")
 def _of_constant(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     """One over θ may move names such as the parts of θ, unless the body has none, or has its own θ or θ′ run."""
-    if not _is_extremum(term) or len(variables := running_in(term.parts[1])) != 1:
+    if not is_extremum(term) or len(variables := running_in(term.parts[1])) != 1:
         return None
     body, x = term.parts[0], variables[0]
     if not is_letter(x) or depends_on(body, x, site.kinds) or _has_unknown(body):
         return None
     inner = (
-        part for part in walk(body) if _is_extremum(part) and is_explicit(part) and stems_in(body) <= stems_in(part)
+        part for part in walk(body) if is_extremum(part) and is_explicit(part) and stems_in(body) <= stems_in(part)
     )
     is_taken = any(y.removesuffix(r"^{\prime}") == x.value for part in inner for y in running(part))
     return body if is_taken or not stems_in(body) else None
@@ -44,7 +39,7 @@ def _of_constant(term: PaperTerm, site: LawSite) -> PaperTerm | None:
 @identity("a factor of a supremum")
 def _without_factor(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     """One that is not negative comes outside. The normal form takes out only the plainly positive ones."""
-    if not _is_extremum(term) or len(factors := factors_of(term.parts[0])) < 2 or not is_explicit(term):
+    if not is_extremum(term) or len(factors := factors_of(term.parts[0])) < 2 or not is_explicit(term):
         return None
     if (x := sole_variable(term, site)) is None or not all(is_number(each, site.kinds) for each in factors):
         return None
@@ -61,7 +56,7 @@ def _has_unknown(term: PaperTerm) -> bool:
 
 @identity("exchanging two suprema")
 def _in_order(term: PaperTerm, site: LawSite) -> PaperTerm | None:
-    if not _is_extremum(term) or not _is_extremum(inner := term.parts[0]):
+    if not is_extremum(term) or not is_extremum(inner := term.parts[0]):
         return None
     if DIRECTIONS[term.value] != DIRECTIONS[inner.value] or latex(term.parts[1]) <= latex(inner.parts[1]):
         return None
@@ -78,7 +73,7 @@ def _through_function(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     if is_exponential(term) and term.parts[-1][:2] == ("operator", r"\inf") and is_number(term, site.kinds):
         infimum = term.parts[-1]
         return over(infimum, PaperTerm("function", r"\exp", infimum.parts[:1]))
-    if not _is_extremum(term) or not is_number(term, site.kinds):
+    if not is_extremum(term) or not is_number(term, site.kinds):
         return None
     body = term.parts[0].parts[0] if term.parts[0].kind == "guess" else term.parts[0]
     if is_exponential(body):
@@ -91,48 +86,10 @@ def _through_function(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     return body._replace(parts=(over(term, body.parts[0]), *body.parts[1:]))
 
 
-@identity("a supremum over the image of a class")
-def _over_image(term: PaperTerm, site: LawSite) -> PaperTerm | None:
-    """Over −F or φ∘F, as one over F."""
-    if not _is_extremum(term) or (f := sole_variable(term, site)) is None:
-        return None
-    match term.parts[1].parts:
-        case (PaperTerm("relation", "in", (_, PaperTerm("negative", _, (members,)))),) if members.kind == "name":
-            outer = None
-        case (PaperTerm("relation", "in", (_, PaperTerm("unknown", _, (outer, PaperTerm(_, r"\circ"), members)))),):
-            is_class = outer.kind != "name" or "cal" in outer.value or is_capital(outer) or members.kind != "name"
-            if is_class or outer.value in stems_in(term.parts[0]) & {f.value}:
-                return None
-        case _:
-            return None
-
-    def imaged(part: PaperTerm) -> PaperTerm:
-        if f.value not in stems_in(part):
-            return part
-        if part == f and outer is None:
-            return node("negative", f)
-        if part.kind == "call" and part.parts[0] == f:
-            value = part._replace(parts=(f, *map(imaged, part.parts[1:])))
-            return node("negative", value) if outer is None else node("call", outer, value)
-        is_operator = part.kind in ("operator", "mean")
-        if part.kind in ("name", "unknown", "derivative", "binder") or (
-            is_operator and f in walk(node("list", *part.parts[1:]))
-        ):
-            raise LookupError
-        if is_operator and outer and not stems_in(outer).isdisjoint(stems_in(part.parts[1])):
-            raise LookupError
-        return part._replace(parts=tuple(map(imaged, part.parts)))
-
-    with suppress(LookupError):
-        if f.value in stems_in(term.parts[0]) and f.value not in stems_in(members):
-            return term._replace(parts=(imaged(term.parts[0]), node("list", relation("in", f, members)), term.parts[2]))
-    return None
-
-
 @identity("the dual norm")
 def _dual_norm(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     """The ball is taken not to be empty. A capital may be a matrix, whose norms have other duals."""
-    if not _is_extremum(term) or term.parts[2].parts:
+    if not is_extremum(term) or term.parts[2].parts:
         return None
     match term.parts[1].parts:
         case (*named, PaperTerm("relation", "<=" | "=", (PaperTerm("norm", label, (w,)), radius))):
@@ -156,7 +113,7 @@ def _dual_norm(term: PaperTerm, site: LawSite) -> PaperTerm | None:
         return None
     if is_upper and body[:2] == ("bracket", "|") and len(body.parts) == 1:
         body = body.parts[0]
-    if (other := _coefficient(body, w, site)) is None or kinds.shape(radius) != "scalar":
+    if (other := coefficient(body, w, site)) is None or kinds.shape(radius) != "scalar":
         return None
     value = node(
         "product", radius, PaperTerm("norm", _DUALS[label] if term.parts[1].parts[-1].parts[0].value else "", (other,))
@@ -164,7 +121,7 @@ def _dual_norm(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     return value if is_upper else node("negative", value)
 
 
-def _coefficient(term: PaperTerm, w: PaperTerm, site: LawSite) -> PaperTerm | None:
+def coefficient(term: PaperTerm, w: PaperTerm, site: LawSite) -> PaperTerm | None:
     """The vector v for which it is ⟨w, v⟩."""
     shape = site.kinds.shape
 
@@ -175,17 +132,17 @@ def _coefficient(term: PaperTerm, w: PaperTerm, site: LawSite) -> PaperTerm | No
         case PaperTerm("bracket", "⟨", (a, b)) | PaperTerm("product", _, (PaperTerm("transpose", _, (a,)), b)):
             other = b if a == w else a if b == w else None
             return other if other and is_fixed(other) and shape(other) == "vector" else None
-        case PaperTerm("product", _, (PaperTerm("transpose", _, (a,)), *rest)) if a == w:
-            return other if is_fixed(other := joined("product", rest)) and shape(other) == "vector" else None
+        case PaperTerm("product", _, (PaperTerm("transpose", _, (a,)), *after)) if a == w:
+            return other if is_fixed(other := joined("product", after)) and shape(other) == "vector" else None
         case PaperTerm("sum" | "negative" | "guess", _, parts):
-            found = [each for part in parts if (each := _coefficient(part, w, site))]
+            found = [each for part in parts if (each := coefficient(part, w, site))]
             return term._replace(parts=tuple(found)) if len(found) == len(parts) else None
         case PaperTerm("operator", r"\sum", (body, *limits)) if all(map(is_fixed, limits)):
-            return (inner := _coefficient(body, w, site)) and over(term, inner)
+            return (inner := coefficient(body, w, site)) and over(term, inner)
         case PaperTerm("product" | "fraction"):
             factors = factors_of(term)
             numbers = [each for each in factors if is_fixed(each) and shape(each) == "scalar"]
             rest = joined("product", (each for each in factors if each not in numbers))
-            if numbers and (inner := _coefficient(rest, w, site)):
+            if numbers and (inner := coefficient(rest, w, site)):
                 return node("product", *numbers, inner)
     return None
