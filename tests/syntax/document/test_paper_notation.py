@@ -79,6 +79,7 @@ def tree(term):
         (r"Var(X) + exp(x) + tr(A) + tr(x)", r"\Var[X] + \exp(x) + \tr(A) + t \cdot r(x)"),
         (r"|x - y|_2^2 + |A x|_\infty", r"\|x - y\|_2^2 + \|A x\|_\infty"),
         (r"E_{x \sim D} f(x) + Pr(X > 1) + ln(x)", r"\E_{x \sim D}[f(x)] + \P(X > 1) + \log x"),
+        (r"1 \pm O(x)", "1 + O(x)"),
         (r"\mathrm{arg}\min_x f(x)", r"\argmin_x f(x)"),
     ],
 )
@@ -159,6 +160,7 @@ def test_trees(text, expected):
         r"\sup \E f(x)",
         r"\E^\pi[X]",
         r"(x)_-",
+        r"1 \pm x",
         r"\int_0^1 \int_0^1 f(x, y) \, dx",
         r"a_m + \dots + a_n",
         r"2 + 4 + \dots + 2n",

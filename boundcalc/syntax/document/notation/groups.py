@@ -205,6 +205,10 @@ def _rewritten(texts: list[str], at: int, is_case: bool) -> tuple[list[str], int
                 if before in ("^", "_", r"\sqrt") or before.endswith("frac") or _ends_numerator(texts, at)
                 else (texts[start:end], rest)
             )
+    if text == r"\pm" and re.match(
+        r"(?:\\mathcal)?[ {]*O[ }]*(?:\\left)?\(", "".join(texts[following : following + 8])
+    ):
+        return ["+"], at + 1  # O(g) has either sign
     if text in _UPRIGHT and texts[at + 1 : at + 6] == [*"{arg}"]:
         return [r"\arg"], at + 6
     if text == r"\arg" and ahead in (r"\min", r"\max"):

@@ -22,7 +22,7 @@ _PREFIX = signs.commands("nabla partial det arg int iint oint dim bigotimes bigo
 _CHANGING = re.compile(r"(?:\\hat\{)?(?:\\theta|\\beta|[wxyzW])\}?")  # after Δ, these make the name of an increment
 _LEFT_OUT = re.compile(
     r"\\mathrm\{(?:const(?:ant)?s?\.?|cs?te?|[hl]\.?o\.?t\.?|(?:high|low|small)(?:er)?-?order\w*|\w*terms\w*"
-    r"|\w+erbound|negligible|small|something\w*|stuff)\}",
+    r"|\w+erbound|negl(?:igible)?|polylog|small|something\w*|stuff)\}",
     re.IGNORECASE,
 )
 _DIVISORS = signs.commands("sigma lambda eta delta epsilon varepsilon pi alpha beta gamma") | set("nmdkKLNTe")
