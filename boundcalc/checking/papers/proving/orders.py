@@ -68,7 +68,8 @@ def by_orders(question: Question, translated: TranslatedProver) -> tuple[LinkSet
     """The proof, and the setting of the one link to which this one comes down."""
     if is_order(question.claim):
         with suppress(_NoOrder, BoundcalcError, RecursionError):
-            return within(_SHARES * translated.seconds, _OrderProver(question, translated).proof, lambda: None)
+            prover = _OrderProver(question, TranslatedProver(translated.seconds))
+            return within(_SHARES * translated.seconds, prover.proof, lambda: None)
     return None
 
 
@@ -92,8 +93,10 @@ class _Expansion:
             return inner._replace(plain=_less(_ZERO, inner.plain))
         if kind == "fraction" and not is_order(parts[1]):
             return self._product(self.of(parts[0]), _Gathered(node(kind, _ONE, parts[1])))
-        if kind == "product" or (kind == "power" and parts[1].value in ("2", "3")):
-            return reduce(self._product, map(self.of, parts if kind == "product" else parts[:1] * int(parts[1].value)))
+        if kind == "product":
+            return reduce(self._product, map(self.of, parts))
+        if kind == "power" and parts[1].value in ("2", "3") and self._is_any:  # its factors are one quantity
+            return reduce(self._product, [self.of(parts[0])] * int(parts[1].value))
         if (kind, value) == ("function", r"\sqrt") and (inner := self.of(parts[0])).plain == _ZERO and self._is_any:
             roots = (x._replace(of=term._replace(parts=(_size(x.of, self._kinds),))) for x in inner.orders)
             return _Gathered(_ZERO, tuple(roots))
@@ -149,7 +152,7 @@ class _OrderProver:
         self._kinds = Kinds(question.claim, terms, [], traits)
         self._question, self._translated = replace(question, traits=traits), translated
         self._plain = [fact for fact in question.facts if not is_order(fact.term)]
-        self._origins: dict[PaperStatement, PaperStatement] = {}
+        self._origins: dict[PaperStatement, tuple[PaperStatement, ...]] = {}
         self._hard, self._soft = list[PaperStatement](), list[PaperStatement]()
         for fact in question.facts:
             if fact.term.kind == "relation" and is_order(fact.term):
@@ -164,8 +167,19 @@ class _OrderProver:
             for each in smaller:
                 bound = relation("<=", each, _times(_C, _total([x.of for x in sizes])))
                 new = replace(fact, term=bound, role="assumed" if fact.is_definition else fact.role)
-                self._origins[new] = fact
-                (self._soft if any(x.is_soft for x in sizes) else self._hard).append(new)
+                self._origins[new] = (fact,)
+                is_soft = any(x.is_soft for x in sizes)
+                if not is_soft:
+                    self._chain(new)
+                (self._soft if is_soft else self._hard).append(new)
+
+    def _chain(self, fact: PaperStatement) -> None:
+        """a ≤ Cb and b ≤ Cc give a ≤ Cc, since C may be raised once more."""
+        for old in list(self._hard):
+            is_alike = (old.conditions, old.variables, old.on_event) == (fact.conditions, fact.variables, fact.on_event)
+            if is_alike and old.term.parts[1] == _times(_C, fact.term.parts[0]):
+                self._hard.append(new := replace(fact, term=relation("<=", old.term.parts[0], fact.term.parts[1])))
+                self._origins[new] = self._origins[old] + self._origins[fact]
 
     def proof(self) -> tuple[LinkSetting, LinkProof] | None:
         claim = _without_matched(self._question.claim)
@@ -197,7 +211,7 @@ class _OrderProver:
         return self._rewritten(self._setting(goal, [PaperStatement(goal, "assumed", _REGIME)]))
 
     def _joined(self, proofs: list[LinkProof], claim: sp.Basic) -> LinkProof:
-        statements = tuple(self._origins.get(each, each) for proof in proofs for each in proof.statements)
+        statements = tuple(x for proof in proofs for each in proof.statements for x in self._origins.get(each, (each,)))
         needs = [need for proof in proofs for need in proof.needs]
         needs += (latex(each.term) for each in statements if each.source is _REGIME)
         parts = tuple(part for proof in proofs if (part := proof.verdict.proof) is not None)
@@ -214,11 +228,10 @@ class _OrderProver:
         choices += [(soft, self._hard + self._soft)] * bool(soft and (is_soft or self._soft))
         size = _size(quantity, kinds) if bound.is_two_sided else quantity
         for sizes, facts in choices:
-            if found := self._with_constant(size, _total(sizes), facts):
-                return [found]
             has_square = any(_squared(size) in fact.term.parts for fact in (*self._plain, *facts))
-            if has_square and (found := self._with_constant(_squared(size), _squared(_total(sizes)), facts)):
-                return [found]
+            for small, large in [*[(_squared(size), _squared(_total(sizes)))] * has_square, (size, _total(sizes))]:
+                if found := self._with_constant(small, large, facts):
+                    return [found]
             is_signed = size != quantity and kinds.shape(quantity) == "scalar"
             if is_signed and (above := self._with_constant(quantity, _total(sizes), facts)):
                 below = self._rewritten(self._setting(relation(">=", quantity, _ZERO), []))
@@ -226,7 +239,7 @@ class _OrderProver:
                     return [above, below]
         for sizes, _ in choices[:1]:  # the constant that is found here may be any function of the premises' own
             goal = relation("<=", size, _big_o(_total(sizes)))
-            stated = list(dict.fromkeys(self._origins[each] for each in self._hard))
+            stated = list(dict.fromkeys(x for each in self._hard for x in self._origins[each]))
             regime = _regime(self._question, goal)
             if (regime or goal != self._question.claim) and (
                 found := self._translated.widely(self._setting(goal, stated + regime))
