@@ -19,7 +19,9 @@ from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, fa
 
 ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
 PRIME, DOT = r"{}^{\prime}", r"\dot{{}}"  # how the derivative of a function is spelled, around a place for its name
-_POINT = PaperTerm("name", r"\mathrm{point}")
+_POINT, _DIRECTION = PaperTerm("name", r"\mathrm{point}"), PaperTerm("name", r"\mathrm{direction}")
+_PRIMES = r"{}^{\prime\prime}"
+_IDENTITY = PaperTerm("name", "I")
 _FIXED_INDICES = INDEX_LETTERS | set("stST") | signs.commands("lambda alpha gamma eta tau")
 _DEEPEST = 4  # definitions within definitions
 
@@ -86,11 +88,11 @@ class Differentiation:
     def value_of(self, term: PaperTerm) -> PaperTerm:
         """Of a derivative, or of f′(x)."""
         if term.kind == "call":
-            head = underived(term.parts[0], PRIME)
+            head = (first := underived(term.parts[0], PRIME)) or underived(term.parts[0], _PRIMES)
             if head is None or len(term.parts) != 2 or term.parts[0].value in self._kinds.traits.mentions:
                 raise NoDerivative
-            self._presume(rf"{latex(term.parts[0])} \text{{ to be the derivative of }} {latex(head)}")
-            return self._at(head, term.parts[1], 1)
+            self._presume(rf"{latex(term.parts[0])} \text{{ to be a derivative of }} {latex(head)}")
+            return self._at(head, term.parts[1], 1 if first else 2)
         operand, (_, _, variables), (_, _, order) = term.parts
         if order not in ((), (TWO,)) or len(variables) > 1 or any(x.kind != "name" for x in variables):
             raise NoDerivative
@@ -104,7 +106,13 @@ class Differentiation:
             raise NoDerivative
         if term.value == r"\nabla" and operand.kind == "call" and not _is_shown_once(variables[0], operand):
             raise NoDerivative  # ∇ₓf(2x) may be the function's own gradient
-        return self._repeated(self._expanded(operand, variables[0]), variables[0], 1 + len(order), {})
+        body, whole = self._expanded(operand, variables[0]), variables[0]._replace(parts=())
+        rank = {"vector": 1, "matrix": 2}.get(self._kinds.shape(whole))
+        if rank == len(indices := variables[0].parts) and all(x.value in INDEX_LETTERS for x in indices) and not order:
+            entry = indices[0] if rank == 1 else node("list", *indices)
+            if whole in walk(body) and "^" not in whole.value:
+                return node("subscript", self._repeated(body, whole, 1, {}), entry)
+        return self._repeated(body, variables[0], 1 + len(order), {})
 
     def _at(self, head: PaperTerm, point: PaperTerm, order: int) -> PaperTerm:
         """The function's own derivative. Nothing but ∇ may have made a vector of its argument."""
@@ -137,20 +145,47 @@ class Differentiation:
 
     def _repeated(self, body: PaperTerm, x: PaperTerm, order: int, shapes: dict[tuple[str, int], str]) -> PaperTerm:
         traits = self._site.kinds.traits.copy()
-        traits.shapes = self._site.kinds.shapes | shapes
+        traits.shapes = self._site.kinds.shapes | shapes | {family_of(_DIRECTION): "vector"}
         self._kinds, self._x = Kinds(body, [], [], traits), x
-        if hidden_in(body, frozenset({x.value}), traits) or (order > 1 and self._kinds.shape(x) != "scalar"):
+        if hidden_in(body, frozenset({x.value}), traits) or traits.behind(frozenset({x.value})) & _values_in(body) - {
+            x.value
+        }:
             raise NoDerivative
         if may_hide_matrices(body, self._kinds):
             raise NoDerivative
         if others := sorted(_values_in(body) & stems_in(body) - {x.value}):
-            variable = r"\text{the variable}" if x == _POINT else latex(x)
-            self._presume(rf"{', '.join(others)} \text{{ not to vary with }} {variable}")
-        for _ in range(order):
-            if self._kinds.shape(body) != "scalar":
-                raise NoDerivative
-            body = _total(self._pulled(body, ONE))
-        return body
+            variable = "the argument}" if x == _POINT else f"}} {latex(x)}"
+            self._presume(rf"{', '.join(others)} \text{{ not to vary with {variable}")
+        if self._kinds.shape(body) != "scalar" or (order > 1 and self._kinds.shape(x) not in ("scalar", "vector")):
+            raise NoDerivative
+        first = _total(self._pulled(body, ONE))
+        if order == 1 or self._kinds.shape(x) == "scalar":
+            return first if order == 1 else _total(self._pulled(first, ONE))
+        along = _total(self._pulled(PaperTerm("bracket", "⟨", (first, _DIRECTION)), ONE))
+        self._x = _DIRECTION
+        return self._matrix_of(along)
+
+    def _matrix_of(self, term: PaperTerm) -> PaperTerm:
+        """Of a vector that is linear in the direction, as the Hessian times it is."""
+        kind, value, parts = term
+        if term == ZERO or (term == _DIRECTION and self._site.kinds.shape(_IDENTITY) == "matrix"):
+            return ZERO if term == ZERO else _IDENTITY
+        if kind in ("sum", "negative"):
+            return node(kind, *map(self._matrix_of, parts))
+        if kind == "fraction" or (kind, value) == ("operator", r"\sum"):
+            return over(term, self._matrix_of(parts[0]))
+        places = [at for at, part in enumerate(parts) if self._varies(part)]
+        if kind != "product" or len(places) != 1:
+            raise NoDerivative
+        before, linear, after = parts[: places[0]], parts[places[0]], parts[places[0] + 1 :]
+        if self._kinds.shape(linear) == "scalar":
+            return _product(*before, *after, _transposed(_total(self._pulled(linear, ONE))))
+        if self._kinds.shape(linear) != "vector" or any(self._kinds.shape(each) != "scalar" for each in after):
+            raise NoDerivative
+        if any(self._kinds.shape(each) not in ("scalar", "matrix") for each in before):
+            raise NoDerivative
+        is_last = linear == _DIRECTION and any(self._kinds.shape(each) == "matrix" for each in before)
+        return _product(*before, ONE if is_last else self._matrix_of(linear), *after)
 
     def _presume(self, text: str) -> None:
         self.grounds += because(presumed=[text])
@@ -185,7 +220,7 @@ class Differentiation:
         if kind in ("sum", "guess") and len(set(shapes)) == 1:
             return [(part, adjoint) for part in parts]
         if kind == "negative" or (kind == "transpose" and shapes != ["scalar"]):
-            return [(parts[0], node(kind, adjoint) if kind == "negative" else _transposed(adjoint))]
+            return [(parts[0], node(kind, adjoint) if kind == "negative" else self._flipped(adjoint))]
         if kind == "product":
             return self._of_factors(parts, adjoint)
         if kind == "fraction" and shapes[1] == "scalar":
@@ -247,6 +282,12 @@ class Differentiation:
             rest = _product(*numbers[:at], *numbers[at + 1 :], *word)
             found.append((each, _product(adjoint, node("trace", rest)) if is_traced else self._paired(adjoint, rest)))
         return found
+
+    def _flipped(self, term: PaperTerm) -> PaperTerm:
+        """Its transpose, taken factor by factor."""
+        if term.kind == "product" and any(self._kinds.shape(part) != "scalar" for part in term.parts):
+            return _product(*map(self._flipped, reversed(term.parts)))
+        return term if self._kinds.shape(term) == "scalar" else _transposed(term)
 
     def _paired(self, adjoint: PaperTerm, term: PaperTerm, alike: PaperTerm | None = None) -> PaperTerm:
         """Their inner product."""

@@ -29,7 +29,7 @@ from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacem
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS
 
-_RULES = "the rules of differentiation"
+_RULES, _FUNDAMENTAL = "the rules of differentiation", "the fundamental theorem of calculus"
 _SMOOTH = r"\text{that what is differentiated is differentiable there}"
 _UNDER_MEAN = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 _UNDER_INTEGRAL = r"\text{that the derivative is by a parameter, and may be taken under the integral}"
@@ -48,7 +48,7 @@ def _with_dots(term: PaperTerm, site: LawSite) -> Replacement | None:
 
 
 def _differentiated(term: PaperTerm, site: LawSite, mark: str) -> Replacement | None:
-    if term.kind != "derivative" and not (term.kind == "call" and underived(term.parts[0], PRIME)):
+    if term.kind != "derivative" and not (term.kind == "call" and r"\prime" in term.parts[0].value):
         return None
     rules = Differentiation(site, mark)
     with suppress(NoDerivative, LookupError):
@@ -146,7 +146,7 @@ def _definite(term: PaperTerm) -> tuple[PaperTerm, PaperTerm, PaperTerm, PaperTe
     return (term.parts[0], *where.parts, upper) if is_plain else None  # type: ignore[return-value]
 
 
-@identity("the fundamental theorem of calculus")
+@identity(_FUNDAMENTAL)
 def _of_a_derivative(term: PaperTerm, site: LawSite) -> Replacement | None:
     if (found := _definite(term)) is None or any(_INFINITY in walk(end) for end in found[2:]):
         return None
@@ -263,3 +263,25 @@ def _joined_ranges(link: PaperTerm, site: LawSite) -> Iterator[Law]:
         if same == [body, x] and middle == start and x.value not in stems_in(node("list", lower, middle, upper)):
             whole = one._replace(parts=(*one.parts[:2], other.parts[2]))
             yield "joining two ranges", relation("=", node("sum", one, other), ZERO if lower == upper else whole)
+
+
+@law
+def _integrated(link: PaperTerm, site: LawSite) -> Iterator[Law]:
+    """An equation d/dt F = g, integrated over the range of an integral of the link."""
+    ranges = [(part, found) for part in outer_parts(link) if (found := _definite(part))]
+    for fact in site.facts() if ranges else ():
+        if fact.term[:2] != ("relation", "=") or fact.conditions or fact.term.parts[0].kind != "derivative":
+            continue
+        change, rate = fact.term.parts
+        t = next(iter(change.parts[1].parts), ZERO)
+        if not is_letter(t) or any(each.term.value == "=" and t in each.term.parts for each in site.facts()):
+            continue
+        for integral, (body, x, lower, upper) in ranges:
+            with suppress(LookupError):
+                is_same = substituted(rate, {t: x}) == body and (x == t or x.value not in stems_in(rate))
+                whole = integral._replace(parts=(change, node("list", relation("=", t, lower)), node("list", upper)))
+                is_shown = not hidden_in(rate, frozenset({t.value, x.value}), site.kinds.traits)
+                if is_same and is_shown and (found := _of_a_derivative(whole, site)):
+                    throughout = rf"{latex(fact.term)} \text{{ throughout the range of the integral}}"
+                    grounds = found.grounds + because(_FUNDAMENTAL, fact, presumed=[throughout])
+                    yield grounds, relation("=", integral, found.term)
