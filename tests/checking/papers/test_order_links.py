@@ -26,6 +26,7 @@ TRUE = [
     r"Suppose $a \ge 1 - O(r)$. \[ 1 - a \le O(r) \]",
 ]
 FALSE = [
+    r"\[ -5 = (1 + O(1))^2 \]",
     r"\[ (2 + 5 \eta) \|u\|_1 = (2 + O(\eta \lambda)) \|u\|_1 \]",
     r"\[ O(a) - O(a) = 0 \]",
     r"\[ 1 + O(a) \le 1 + 9 |a| \]",
