@@ -130,6 +130,7 @@ def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]
     one, other = _Expansion(kinds, True).of(left), _Expansion(kinds, is_premise).of(right)
     if is_premise and sign != ">=" and one.plain == _ZERO and len(one.orders) == 1 and not one.orders[0].is_soft:
         one = _Gathered(_size(one.orders[0].of, kinds)) if left.kind == "call" and left.parts[0].value in BIG_O else one
+    sizes: tuple[_Order, ...]
     if sign == "<~" and not other.orders and not (is_premise and one.orders) and kinds.shape(right) == "scalar":
         sizes, gap = (_Order(_size(right, kinds)),), one.plain
     elif sign in ("=", "<=", ">=") and other.orders:
@@ -186,7 +187,7 @@ class _OrderProver:
         if not is_order(claim):
             setting = self._setting(claim, [])
             found = self._rewritten(setting) or self._translated.widely(setting)
-            return found and (setting, found)
+            return (setting, found) if found else None
         bounds, proofs = list(_bounds(claim, self._kinds, False)), list[LinkProof]()
         for bound in bounds:
             if not (parts := self._bounded(bound)):

@@ -20,7 +20,7 @@ from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, fa
 ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
 PRIME, DOT = r"{}^{\prime}", r"\dot{{}}"  # how the derivative of a function is spelled, around a place for its name
 _POINT, _DIRECTION = PaperTerm("name", r"\mathrm{point}"), PaperTerm("name", r"\mathrm{direction}")
-_PRIMES = r"{}^{\prime\prime}"
+_PRIMES = r"{}^{\prime \prime}"
 _IDENTITY = PaperTerm("name", "I")
 _FIXED_INDICES = INDEX_LETTERS | set("stST") | signs.commands("lambda alpha gamma eta tau")
 _DEEPEST = 4  # definitions within definitions

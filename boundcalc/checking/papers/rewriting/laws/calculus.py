@@ -68,7 +68,7 @@ def _of_an_outer_function(term: PaperTerm, site: LawSite) -> Replacement | None:
 
     def at(inner: PaperTerm, order: PaperTerm = order) -> PaperTerm:
         new = term._replace(parts=(inner, variables, order))
-        return (found := _of_an_outer_function(new, site)) and found.term or new
+        return found.term if isinstance(found := _of_an_outer_function(new, site), Replacement) else new
 
     if (
         _has_inner_arithmetic(operand)
@@ -281,7 +281,7 @@ def _integrated(link: PaperTerm, site: LawSite) -> Iterator[Law]:
                 is_same = substituted(rate, {t: x}) == body and (x == t or x.value not in stems_in(rate))
                 whole = integral._replace(parts=(change, node("list", relation("=", t, lower)), node("list", upper)))
                 is_shown = not hidden_in(rate, frozenset({t.value, x.value}), site.kinds.traits)
-                if is_same and is_shown and (found := _of_a_derivative(whole, site)):
+                if is_same and is_shown and isinstance(value := _of_a_derivative(whole, site), Replacement):
                     throughout = rf"{latex(fact.term)} \text{{ throughout the range of the integral}}"
-                    grounds = found.grounds + because(_FUNDAMENTAL, fact, presumed=[throughout])
-                    yield grounds, relation("=", integral, found.term)
+                    grounds = value.grounds + because(_FUNDAMENTAL, fact, presumed=[throughout])
+                    yield grounds, relation("=", integral, value.term)
