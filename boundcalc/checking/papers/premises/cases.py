@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import dropwhile
 
 from boundcalc.checking.papers.premises.formulas import inline_term, relations_in, source_of
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording.prose import Clause
-from boundcalc.syntax.document.terms import PaperTerm, latex, variables_in
+from boundcalc.syntax.document.passages import Sentence
+from boundcalc.syntax.document.terms import PaperTerm, latex, stems_in, variables_in
 
 _NEXT_CASE = re.compile(
     r"^case\b|^(?:\w+ ){0,2}(?:otherwise|if not|if instead|in general)\b|\bconverse(?:ly)?\b"
-    r"|\b(?:other|remaining|general|opposite|second|third|last|next|both|either|any|all|each|two)"
+    r"|\b(?:other|remaining|general|opposite|second|third|last|next|both|either|any|all|each|two|these|the(?= cases))"
     r" (?:cases?|directions?)\b"
 )
 _SUBCASES = re.compile(r"(?:(?:we )?(?:consider|distinguish|have)|there are)(?: the following)? two cases(?: :)?")
@@ -29,6 +31,7 @@ _LIFTED = re.compile(
 )
 _TO_REFUTE = re.compile(r"\b(?:for|by|towards?|of)(?: an?)? contradiction\b")
 _ANOTHER = re.compile(r"\b(?:now|next|instead|finally|other hand)\b(?!.*\b(?:also|further\w*|moreover|addition\w*)\b)")
+_SUMS_UP = {"therefore", "thus", "hence", "so", "finally", "combining", "altogether", "putting", "conclude", "overall"}
 _NEXT_BRANCH = {"otherwise", "else", "while", "whereas", "but", ";"}
 _SIDES = {"<": {-1}, "<=": {-1, 0}, "=": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}  # the signs of left minus right
 
@@ -36,6 +39,13 @@ _SIDES = {"<": {-1}, "<=": {-1, 0}, "=": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1,
 def starts_another(words: str) -> bool:
     """Whether the suppositions before this sentence end with it."""
     return bool(_NEXT_CASE.search(words)) and not _SUBCASES.fullmatch(words)
+
+
+def ends_labelled(sentence: Sentence, facts: list[PaperStatement], known: Knowledge) -> bool:
+    """Whether a base case, or one with a label, is over. A conclusion that follows its displays may be of all cases."""
+    since = dropwhile(lambda fact: fact not in facts, known.facts)
+    is_summary = not _SUMS_UP.isdisjoint(sentence[:2]) and any(fact.role == "link" for fact in since)
+    return is_summary or not {"now", "suppose", "assume", "inductive", "induction"}.isdisjoint(sentence[:6])
 
 
 def lifted(words: str, known: Knowledge) -> list[PaperStatement]:
@@ -55,12 +65,17 @@ def starts_branch(clause: Clause) -> bool:
 
 
 def enter_event(known: Knowledge, clause: Clause, old: set[PaperStatement]) -> Clause:
-    """After "on Ω" or "if Ω holds", the relations that define Ω are supposed. The clause is then that supposition."""
+    """After "on Ω" or "if Ω holds", the relations that define Ω are supposed. The clause is then that supposition.
+
+    Any other mention of Ω, such as Ω^c or P(Ω), ends it.
+    """
+    name = inline_term(clause.formula, known) if known.traits.events and not clause.formula.is_display else None
+    if known.event and name and any(known.event in stem for stem in stems_in(name)):
+        close(known, [fact for fact in known.facts if fact.on_event and fact.is_case], with_definitions=False)
     found = _ON_EVENT.search(clause.lead)
     is_said = clause.mode in ("if", "assume") and re.match(r"(?:holds|occurs)(?:$| ,| then| we)", clause.tail)
     if not is_said and not (found and re.match(r"$|,|we\b|where\b|\$\$", clause.tail) and not clause.is_trailing):
         return clause
-    name = None if clause.formula.is_display else inline_term(clause.formula, known)
     events = (fact for fact in known.facts if fact.role == "defined" and not fact.conditions and not fact.variables)
     event = next((f for f in events if (f.term.parts[0] == name if name else f not in old)), None)
     body, variables, conditions = event.term.parts[1] if event else PaperTerm("list"), [], tuple[PaperTerm, ...]()
@@ -71,7 +86,8 @@ def enter_event(known: Knowledge, clause: Clause, old: set[PaperStatement]) -> C
     for each in relations:
         source = source_of(latex(each), clause.formula)
         known.add(PaperStatement(each, "assumed", source, conditions, tuple(variables), on_event=True, is_case=True))
-    known.on_event |= bool(relations)
+    if event and relations:
+        known.on_event, known.event = True, event.term.parts[0].value
     mode = clause.mode if is_said else "assume" if found and found["lasting"] else "if"
     return replace(clause, mode=mode) if relations else clause
 

@@ -8,7 +8,7 @@ from boundcalc.checking.papers.premises.copies import COPIES
 from boundcalc.checking.papers.premises.formulas import inline_term, names_in, parsed, source_of
 from boundcalc.checking.papers.premises.hypotheses import assume, shape_of_members
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
-from boundcalc.checking.papers.premises.wording import prose
+from boundcalc.checking.papers.premises.wording import predicates
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.expressions.declared.statements import FUNCTION_PROPERTIES
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
@@ -46,7 +46,7 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
     """What the words around a formula say of its names."""
     takes_next = clause.following and clause.after[-1:] in (("in",), ("on",), ("of",), ("variable",))
     following = inline_term(clause.following[0], known) if takes_next else None
-    said, is_whole = prose.description(clause, is_bare)
+    said, is_whole = predicates.description(clause, is_bare)
     stems, words = {x.value for x in names}, " ".join(clause.after)
     is_introduction = bool(clause.mode) or clause.before[-3:-1] == ("a", "random")
     if not is_whole and clause.before[-2:] != ("solving", "for"):
@@ -61,7 +61,7 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
     if _FROM_DATA.match(clause.tail):  # a capital that is called random would be taken for a number
         known.traits.random |= {x.value for x in names if not is_capital(x)}
         known.traits.parameters -= stems
-    words = "" if prose.is_governed(clause) or _COMPOSED.search(words) else words
+    words = "" if predicates.is_governed(clause) or _COMPOSED.search(words) else words
     known.sets |= {x.value for x in names if is_capital(x) and _A_SET.match(words)}
     for shape in ["matrix"] if _A_MATRIX.match(words) else said & {"vector", "matrix"}:
         known.traits.shapes |= dict.fromkeys(map(family_of, names), shape)
@@ -137,7 +137,7 @@ def note_maps(known: Knowledge, term: PaperTerm, clause: Clause) -> None:
     """Which names are maps that need not be linear, and which functions have vectors or matrices as values."""
     heads = names_in(term.parts[0] if term.kind == "power" else term)
     is_said = re.match(rf"(?:be|is|are|denotes?) (?:(?!(?:of|linear) )\w+ ){{0,3}}(?:{_A_MAP.pattern})\b", clause.tail)
-    if (is_said and not prose.is_governed(clause)) or re.search(rf"\b(?:{_A_MAP.pattern})$", clause.lead):
+    if (is_said and not predicates.is_governed(clause)) or re.search(rf"\b(?:{_A_MAP.pattern})$", clause.lead):
         known.maps |= {x.value for x in heads}
         known.functions |= {x.value for x in heads}
     texts = [each.text for each in clause.formula.tokens]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import sympy as sp
@@ -13,7 +14,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expressions.assumptions import real
 from boundcalc.expressions.declared.statements import FUNCTION_PROPERTIES, Declaration, ForAll
 from boundcalc.expressions.printing.formats import to_latex
-from boundcalc.syntax.document.passages import MathPassage, formula_of
+from boundcalc.syntax.document.passages import Manuscript, MathPassage, formula_of
 from boundcalc.syntax.document.sources import TexToken, characters, tokens_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, stems_in
 from boundcalc.syntax.document.translation.kinds import family_of
@@ -117,3 +118,10 @@ def _declare(known: Knowledge, fact: Declaration, source: PaperPremise) -> None:
                 PaperTerm("property", word, (*names, *(_term(known, x) for x in fact.args[2]))), "assumed", source
             )
         )
+
+
+def spellings_in(manuscript: Manuscript) -> dict[str, str]:
+    """Plain text has one epsilon, which is the one that the paper uses most."""
+    items = (item for each in manuscript.passages if isinstance(each, tuple) for item in each)
+    used = Counter(token.text for each in items if isinstance(each, MathPassage) for token in each.tokens)
+    return {r"\varepsilon": r"\epsilon"} if used[r"\epsilon"] > used[r"\varepsilon"] else {}

@@ -236,7 +236,7 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
     )
     is_new &= not clause.before or clause.before[-1] not in _GOVERNED
     is_new &= all(each.value != "=" or len(relations) > 1 for each in relations) or mode == "for"
-    is_new &= not is_value(clause, term)
+    is_new &= not is_value(clause, term) and not stance.is_attribute(clause)
     is_listed = clause.is_first or clause.before[-1:] in (("and",), (",",)) or prose.is_plain(clause.before[-2:])
     for x in subjects:
         if is_new and is_listed and x not in general and not _is_recalled(known, clause, x):

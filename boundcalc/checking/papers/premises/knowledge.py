@@ -43,7 +43,7 @@ class PaperStatement:
     @cached_property
     def stems(self) -> frozenset[str]:
         stems = stems_in(node("list", self.term, *self.conditions))
-        members = self.term.parts if self.term.kind == "property" else ()  # of the X_i, whatever i is later
+        members = self.term.parts if self.term.value in ("independent", "copies") else ()  # the X_i, for any later i
         indices = (x for each in members if each.kind == "name" for x in each.parts if x.value in ("i", "j"))
         return stems - {x.value for x in (*self.variables, *indices)}
 
@@ -89,6 +89,7 @@ class Knowledge:
     cited: list[PaperStatement] = field(default_factory=list)  # the facts that are named as reasons for the display
     letters: set[str] = field(default_factory=set)  # e and π, where they are names and no constants; and known factors
     base: tuple[str, ...] = ()  # the tokens of the base of \log, if the paper names one
+    event: str = ""  # the stem of the one whose relations are supposed
     on_event: bool = False
     has_any_norm: bool = False  # whether a bare ‖·‖ was introduced as a norm that need not be Euclid's
     is_inductive: bool = False  # whether a supposition may be about one index alone

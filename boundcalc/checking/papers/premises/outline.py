@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -83,7 +82,7 @@ class PaperOutline(LinkReader):
         self._brackets: set[str] = set()  # those that are functions
         passages = manuscript.passages
         self.known.iterates, self._factors = iterates_in(passages), factors_in_paper(passages)
-        self._assumed = Knowledge(spellings=_spellings(manuscript), iterates=self.known.iterates)
+        self._assumed = Knowledge(spellings=directives.spellings_in(manuscript), iterates=self.known.iterates)
         for text in assumed:
             directives.obey(self._assumed, "assume", text, None, "", 0)
         for each in passages:
@@ -163,8 +162,8 @@ class PaperOutline(LinkReader):
         if start := _STARTS_PROOF.search(words):
             title = words[start.start() :].split()[:7]
             self._bar_statement([each[1:] for each in title if each[0] == "@"], title)
-        if self._ranges.is_case and not {"now", "suppose", "assume", "inductive", "induction"}.isdisjoint(sentence[:6]):
-            self._end_ranges()  # the base case is over
+        if self._ranges.is_case and cases.ends_labelled(sentence, self._ranges.facts, known):
+            self._end_ranges()
         if cases.starts_another(words):
             self._end_cases()
         cases.close(known, cases.lifted(words, known))
@@ -364,10 +363,3 @@ class PaperOutline(LinkReader):
 def _is_sign(fact: PaperStatement) -> bool:
     """Whether it only tells a sign, which is no claim that a proof must establish."""
     return PaperTerm("number", "0") in fact.term.parts
-
-
-def _spellings(manuscript: Manuscript) -> dict[str, str]:
-    """Plain text has one epsilon, which is the one that the paper uses most."""
-    items = (item for each in manuscript.passages if isinstance(each, tuple) for item in each)
-    used = Counter(token.text for each in items if isinstance(each, MathPassage) for token in each.tokens)
-    return {r"\varepsilon": r"\epsilon"} if used[r"\epsilon"] > used[r"\varepsilon"] else {}

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from boundcalc.syntax.document.passages import MathPassage, Sentence
 from boundcalc.syntax.document.sources import joined
@@ -22,7 +21,7 @@ def _table(rows: dict[str, str]) -> dict[str, str]:
     return {word: meaning for meaning, words in rows.items() for word in words.split()}
 
 
-_MODES = _table(
+MODES = _table(
     {
         "let": "let letting fix fixing consider",
         "define": "put putting set setting take taking write writing define defining defined denote denoting choose"
@@ -41,7 +40,7 @@ _PHRASES = {  # each stands for a keyword, before a formula of the running text
     "define": r"^(?:we )?introduce$|\bthe (?:shorthand|abbreviation)$",
 }
 _NOUNS = ("set", "take", "taking", "write", "writing", "setting", "put", "putting")  # these need their formula at once
-_ENDS = _words(
+ENDS = _words(
     "then thus hence so therefore get obtain gives yields implies imply follows holds since because which note recall"
     " see find conclude shows used using use but ; there observe notice deduce compute leads ensures guarantees"
 )
@@ -61,15 +60,9 @@ _COLLECTS = re.compile(  # what follows it tells what is collected or measured, 
 )
 _IDIOMS = _words("probability high respect and contradiction simplicity brevity convenience")  # after "with" or "for"
 _DELIVERS = _words("returns outputs finds produces admits achieves")
-_HALF = _words("non quasi log piecewise pairwise wise locally linearly conditionally almost approximately")
-_IN_PART = re.compile(  # after a property, these words change its sense or limit it
-    r"(?:, )?(?:or|near|at|around|combinations?|multiples?|hull|part|given|conditional\w*|when|with probability)\b"
-    r"|for \$|for (?:large|small)|(?:and )?then (?:in|de)creasing|(?:\w+ )?(?:, )?respectively"
-)
-_GOVERNED = re.compile(r"\b(?:of|between|to|from|by)(?: \$(?: ,| and| , and))*$")
 _GOES_ON = re.compile(r"\b(?:and|that|as|by|be|with|satisf\w+|follows)(?: :)?$")
 _LONGEST = 200  # words of a sentence, on each side of a formula
-_EVERY = ("all", "any", "every", "each")
+EVERY = ("all", "any", "every", "each")
 
 PROPERTIES = _table(
     {
@@ -91,14 +84,14 @@ PROPERTIES = _table(
         "number": "number numbers real reals scalar scalars realvalued",
     }
 )
-_FILLERS = _words(
+FILLERS = _words(
     "a an be is are two three any all every each variable variables arbitrary particular fixed given strictly"
 )
-_LINKING = _words(
+LINKING = _words(
     "and with such that satisfy satisfies satisfying then we have it holds the following , : also further moreover now"
     " in addition almost surely"
 )
-_PLAIN = {"$"} | _FILLERS | _LINKING | PROPERTIES.keys() | _MODES.keys()
+_PLAIN = {"$"} | FILLERS | LINKING | PROPERTIES.keys() | MODES.keys()
 
 
 @dataclass(frozen=True)
@@ -123,7 +116,7 @@ class Clause:
     @property
     def is_general(self) -> bool:
         """Whether it is said of every value, as after "for all"."""
-        return any(word in _EVERY for word in self.before[-4:])
+        return any(word in EVERY for word in self.before[-4:])
 
     @property
     def is_existential(self) -> bool:
@@ -228,7 +221,7 @@ class _ClauseReader:
     def _start(self, keyword: str, is_trailing: bool) -> None:
         is_inner = keyword == "for" and self.mode == "assume" and not self.count and self.gap < 3
         self.outer = self.keyword if is_inner else ""
-        self.mode, self.keyword, self.gap, self.count, self.is_trailing = _MODES[keyword], keyword, 0, 0, is_trailing
+        self.mode, self.keyword, self.gap, self.count, self.is_trailing = MODES[keyword], keyword, 0, 0, is_trailing
 
     def _resume(self) -> None:
         self._start(self.outer, False)
@@ -239,7 +232,7 @@ class _ClauseReader:
         words.append(item)
         self.gap += 1
         self.is_denied |= item in DENIALS or (item == "only" and following == "if")
-        is_keyword = item in _MODES and previous not in ("the", "a", "can", "may", "of")
+        is_keyword = item in MODES and previous not in ("the", "a", "can", "may", "of")
         is_listing = item == "," and (following == "and" or _lists_on(self.sentence, at, mode, self.count))
         if (
             (item, following) in (("let", "us"), ("let", "s"), ("for", "example"), ("for", "instance"))
@@ -261,7 +254,7 @@ class _ClauseReader:
                 self.start = at
                 if item in ("where", "with") and _SELECTS.fullmatch(previous) and not self.is_trailing:
                     self.mode = "if" if item == "where" or not mode else self.mode
-        elif item in _EVERY and not mode and following.startswith("$"):
+        elif item in EVERY and not mode and following.startswith("$"):
             self._start("for", self.has_claim)
         elif (
             self.outer
@@ -272,7 +265,7 @@ class _ClauseReader:
             and not is_listing
         ):
             self._resume()
-        elif item in _ENDS or self._starts_anew(item, previous):
+        elif item in ENDS or self._starts_anew(item, previous):
             self.mode = ""
             self.concludes |= self.is_statement and item in ("then", "there")
         elif item in _DELIVERS and not mode:
@@ -311,54 +304,10 @@ def _lists_on(sentence: Sentence, comma: int, mode: str, count: int) -> bool:
     """Whether a comma stands within a list, as in "if a > 0, b > 0 and c > 0", and not before the conclusion."""
     following = sentence[comma + 1 : comma + 4]
     if not (count and following and isinstance(following[0], MathPassage)) or following[0].is_display:
-        is_aside = sentence[comma - 1] in _MODES or following[:1] == ("that",)  # as in "assume, to be brief, that"
+        is_aside = sentence[comma - 1] in MODES or following[:1] == ("that",)  # as in "assume, to be brief, that"
         return not count and mode in ("assume", "let", "define") and is_aside
     is_last = following[1:] == () or following[1] not in (",", "and", "be", "then")
     return not is_last or (mode in ("let", "define") and "=" in _text(following[0]))
-
-
-def description(clause: Clause, is_bare: bool) -> tuple[set[str], bool]:
-    """The properties that the words give to a name, and whether the words say nothing else of it."""
-
-    def is_known(word: str) -> bool:
-        return word in PROPERTIES or word in _FILLERS
-
-    before = list(takewhile(is_known, reversed(clause.before)))
-    is_halved = bool(before) and not _HALF.isdisjoint(clause.before[-len(before) - 1 : -len(before)])
-    own = list(
-        takewhile(
-            lambda word: word not in _LINKING - {"and", "the", "in"} and word not in _MODES and word not in _ENDS,
-            clause.after,
-        )
-    )
-    if own[:1] == ["and"] or own[:1] == ["we"]:
-        own = []
-    after = list(takewhile(lambda word: is_known(word) or word in ("and", "drawn"), own))
-    if own[len(after) :][:1] in (["definite"], ["semidefinite"], ["semi"]):
-        after = after[:-1]  # a positive definite matrix is no positive number
-    after = after[:-1] if after[-1:] == ["given"] and len(after) > 2 else after  # as in "be independent given Z"
-    is_local = own[len(after) :][:1] in (["on"], ["over"], ["in"], ["of"], ["from"], ["given"], ["conditionally"])
-    is_partial = is_halved or bool(after and _IN_PART.match(" ".join(clause.tail.split()[len(after) :])))
-    is_partial |= "natural" in after and "number" not in " ".join(own)
-    said = {PROPERTIES[word] for word in (*before, *after * (not is_governed(clause))) if word in PROPERTIES}
-    is_partial |= {"convex", "concave"} <= said
-    if is_local or is_partial:
-        is_sample = not is_partial and own[len(after)] == "from" and after[-1:] != ["independent"]
-        said &= {"random", "function", "vector", "matrix", "number"} | (
-            set() if is_partial else {"integer", "independent"} if is_sample else {"integer"}
-        )
-    rest = clause.before[: len(clause.before) - len(before)]
-    is_introduced = bool(before) and before[-1] in ("a", "an", *_EVERY)
-    is_whole = len(after) == len(own) and "drawn" not in after and "iid" not in (*before, *after)
-    is_whole &= not is_partial and clause.after[:1] != ("denote",)
-    return said, is_whole and (
-        is_introduced or not is_bare or not rest or rest[-1] in _MODES or rest[-1] in ("and", ",", "that")
-    )
-
-
-def is_governed(clause: Clause) -> bool:
-    """Whether the words after it may be about something else, as in "the mean of X is positive"."""
-    return bool(_GOVERNED.search(clause.lead)) and not clause.lead.endswith(("denote by", "sequence of", "sample of"))
 
 
 def words_of(sentence: Sentence) -> str:

@@ -176,6 +176,12 @@ def applies_a_result(clause: Clause) -> bool:
     return has_word(r"appl\w+|invok\w+", own_words(clause))
 
 
+def is_attribute(clause: Clause) -> bool:
+    """As ε in "let C be an ε-net", which is the ε that it was."""
+    is_predicate = clause.before[-2:] in (("be", "a"), ("be", "an"), ("be", "the")) and not clause.is_first
+    return is_predicate and bool(re.match(r"(?!(?:and|with|such|where|of|in|for|that)\b)[a-z]", clause.tail))
+
+
 def is_parameter(clause: Clause) -> bool:
     return clause.lead.endswith(("parameter", "parameters", "constant", "constants"))
 
