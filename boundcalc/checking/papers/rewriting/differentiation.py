@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
@@ -112,7 +113,10 @@ class Differentiation:
             entry = indices[0] if rank == 1 else node("list", *indices)
             if whole in walk(body) and "^" not in whole.value:
                 return node("subscript", self._repeated(body, whole, 1, {}), entry)
-        return self._repeated(body, variables[0], 1 + len(order), {})
+        with suppress(NoDerivative):
+            return self._repeated(body, variables[0], 1 + len(order), {})
+        self.grounds = because()  # the chain rule needs no definition
+        return self._repeated(operand, variables[0], 1 + len(order), {})
 
     def _at(self, head: PaperTerm, point: PaperTerm, order: int) -> PaperTerm:
         """The function's own derivative. Nothing but ∇ may have made a vector of its argument."""
