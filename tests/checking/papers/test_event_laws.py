@@ -85,6 +85,9 @@ TRUE = [
     rf"Let $n \ge 1$. {SIGNS}; \E \max_{{1 \le i \le n}} \sigma_i \le \sqrt{{2 \log n}}",
 ]
 FALSE = [
+    r"\sum_{r=1}^M \1\{R = r\} = 1",
+    r"\P(\forall i \in [n]: \exists j \in [m]: X_{ij} > t) \le \P(\exists j \in [m]: \forall i \in [n]: X_{ij} > t)",
+    r"\P(\exists i \in \hat S: Z_i > 1) \le \sum_{i \in \hat S} \P(Z_i > 1)",
     r"\P(A \mid B) \le \P(A \cap B)",
     r"\P(A) \le \P(A \mid B)",
     r"\P(A \cap B) = \P(A \mid C) \P(B)",

@@ -22,6 +22,8 @@ AVERAGE = r"f\big(\frac1T \sum_{t=1}^T x_t\big) \le \frac1T \sum_{t=1}^T f(x_t)"
 CHORD = r"f(a x + (1 - a) y) \le a f(x) + (1 - a) f(y)"
 SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables. "
 STRONG, METRIC = r"Let $f$ be $\alpha$-strongly convex.", r"Let $\rho$ be a metric."
+LEAST = r" Let $w = \arg\min_{z \in \Omega} (f(z) + g(z))$. Let $u \in \Omega$."
+GROWTH = r"f(u) + g(u) - f(w) - g(w) \ge \frac{\alpha}{2} \|u - w\|_2^2"
 CURVED = r"f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle + \frac{\alpha}{2} \|y - x\|_2^2"
 
 
@@ -31,6 +33,8 @@ def contracted(before, after, constant="L"):
 
 
 TRUE = [
+    (STRONG + " Let $g$ be a convex function." + LEAST, GROWTH),
+    (LIPSCHITZ, r"|f(u) - f(v)| \le L \|u - v\|_2"),
     (SIGNS + LIPSCHITZ, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)")),
     (SIGNS, contracted(r"\sigma_i \max(g(x_i), 0)", r"\sigma_i g(x_i)", "")),
     (STRONG, CURVED),
@@ -48,6 +52,10 @@ TRUE = [
     (RAMP, r"\mathbb{1}\{a b < 0\} \le f(a b)"),
 ]
 FALSE = [
+    (STRONG + LEAST, GROWTH),
+    (STRONG + " Let $g$ be a concave function." + LEAST, GROWTH),
+    (STRONG + " Let $g$ be a convex function." + LEAST, GROWTH.replace("u", "v")),
+    (LIPSCHITZ[:-1] + " with respect to the Euclidean norm.", r"|f(u) - f(v)| \le L \|u - v\|_\infty"),
     (SIGNS, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)")),
     (SIGNS + LIPSCHITZ, contracted(r"\sigma_i f(g(x_i))", r"\sigma_i g(x_i)", "")),
     (SIGNS + LIPSCHITZ, contracted(r"\sigma_1 f(g(x_i))", r"\sigma_1 g(x_i)")),

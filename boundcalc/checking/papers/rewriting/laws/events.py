@@ -100,7 +100,8 @@ def _of_events(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if goal.value in ORDERS:
             yield from _of_inclusions([x for x in ones if x.is_exact], others, site)
         elif all(each.is_exact for each in (*ones, *others)):
-            yield from _of_partition(*sorted((ones, others), key=len), site)
+            whole, parts = sorted((ones, others), key=len)
+            yield from _of_partition(whole, parts, site)
 
 
 def _of_inclusions(ones: list[Measured], others: list[Measured], site: LawSite) -> Iterator[Law]:

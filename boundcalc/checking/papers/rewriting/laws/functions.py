@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
+from boundcalc.checking.papers.premises.properties import ANY_POINT
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, TWO, ZERO, larger_first
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, TWO, ZERO, larger_first, replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted
+from boundcalc.syntax.document.translation.kinds import is_count
 
-_NONE = node("list")
+_NONE, _DOT = node("list"), PaperTerm("token", r"\cdot")
 _CURVATURES = {"convex": "<=", "concave": ">=", "strongly convex": "<="}  # how a value compares with a chord's
 _TRENDS = {"nondecreasing": "<=", "strictly increasing": "<=", "nonincreasing": ">=", "strictly decreasing": ">="}
 _MOST_CALLS = 4
@@ -29,6 +31,7 @@ def _of_functions(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         for fact in (fact for fact in site.facts() if function.value in stems_in(fact.term)):
             if fact.term.kind == "relation":
                 yield from _of_changes(fact, own, site)
+                yield from _of_minimiser(fact, own, site)
             elif (said := _said_of(function, fact, site)) and all(site.kinds.shape(x) == "scalar" for x in own):
                 found = _of_metric(own) if said.value == "metric" else _of_property(said, own, parts, site)
                 yield from ((because(fact) + grounds, each) for grounds, each in found)
@@ -57,11 +60,52 @@ def _of_changes(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> 
     size = larger_first(fact.term)[1]
     for one, other in permutations(calls, 2) if size.value == "|" or size.kind == "norm" else ():
         change = size._replace(parts=(_less(one, other),))
-        for each in instances(fact, change, site.around, site.kinds, lambda x, at: site.at(at).is_met(x)):
+        for each in instances(fact, change, site.around, site.kinds, site.holds):
             if larger_first(each)[1] == change:
-                yield because(fact), each
+                bound, grounds = _in_own_norm(larger_first(each)[0], fact, site)
+                yield grounds, relation("<=", change, bound)
                 if size.kind == "bracket" and site.kinds.shape(one) == "scalar":
-                    yield because(fact), relation("<=", change.parts[0], larger_first(each)[0])
+                    yield grounds, relation("<=", change.parts[0], bound)
+
+
+def _in_own_norm(bound: PaperTerm, fact: PaperStatement, site: LawSite) -> tuple[PaperTerm, Rewritten]:
+    """A function of vectors that is called Lipschitz, with no norm named, is so in the only one of the link."""
+    distance = bound.parts[-1] if bound.kind == "product" and ANY_POINT in fact.variables else ZERO
+    is_unnamed = distance[:2] in (("bracket", "|"), ("norm", "")) and site.kinds.shape(distance.parts[0]) == "vector"
+    if not is_unnamed or len(site.kinds.norms) != 1:
+        return bound, because(fact)
+    norm = PaperTerm("norm", min(site.kinds.norms), distance.parts)
+    need = rf"\text{{the Lipschitz constant to be for }} {latex(norm._replace(parts=(_DOT,)))}"
+    return replaced(bound, distance, norm), because(fact, presumed=[need])
+
+
+def _of_minimiser(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> Iterator[Law]:
+    """With a strongly convex term, a convex sum grows as a square does from its least point in a convex set."""
+    if (
+        fact.term.value != "<="
+        or len(fact.variables) != 1
+        or is_count(z := fact.variables[0], fact.term, site.kinds.traits)
+    ):
+        return
+    least, value = fact.term.parts
+    terms, point = value.parts if value.kind == "sum" else (value,), (matched(value, least, [z]) or {z: z})[z]
+    sets = [x.parts[1] for x in fact.conditions if x[:2] == ("relation", "in") and x.parts[0] == z]
+    if z.value in stems_in(point) or len(sets) != len(fact.conditions) or any(x.kind != "name" for x in sets):
+        return
+    stated = {x.term.parts[0]: x for x in site.facts() if _CURVATURES.get(x.term.value) == "<=" and not x.conditions}
+    reasons = [stated.get(x.parts[0]) if x.kind == "call" and x.parts[1:] == (z,) else None for x in terms]
+    strong = [x.term for x in reasons if x and x.term.value == "strongly convex"]
+    if not all(reasons) or not strong or not all(site.is_met(relation("in", point, each)) for each in sets):
+        return
+    grounds = because(fact, *reasons, presumed=(rf"{latex(each)} \text{{ to be convex}}" for each in sets))
+    for each in instances(fact, node("list", *calls), site.around, site.kinds, site.holds):
+        if each.parts[0] == least and (other := matched(value, each.parts[1], [z])):
+            yield grounds, relation("<=", node("sum", least, _growth(strong[0], _less(other[z], point))), each.parts[1])
+
+
+def _growth(said: PaperTerm, step: PaperTerm) -> PaperTerm:
+    _, modulus, norm = said.parts
+    return node("product", node("fraction", modulus, TWO), node("power", PaperTerm("norm", norm.value, (step,)), TWO))
 
 
 def _of_metric(calls: list[PaperTerm]) -> Iterator[tuple[Rewritten, PaperTerm]]:
@@ -110,9 +154,7 @@ def _by_tangent(
         return
     tangent = node("sum", base, PaperTerm("bracket", "⟨", (gradient, step)))
     if said.value in ("strongly convex", "smooth"):
-        _, modulus, norm = said.parts
-        square = node("power", PaperTerm("norm", norm.value, (step,)), TWO)
-        tangent = node("sum", tangent, node("product", node("fraction", modulus, TWO), square))
+        tangent = node("sum", tangent, _growth(said, step))
     if sign := (_CURVATURES | {"smooth": ">="}).get(said.value):
         yield because(), relation(sign, tangent, value)
 

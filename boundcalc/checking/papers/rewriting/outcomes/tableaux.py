@@ -202,7 +202,7 @@ def stated_on(term: PaperTerm, site: LawSite) -> Iterator[tuple[PaperStatement, 
     stems = stems_in(term)
     for fact in site.facts():
         if fact.term.kind == "relation" and not stems.isdisjoint(fact.stems):
-            for each in instances(fact, term, site.around, site.kinds, lambda x, at: site.at(at).is_met(x)):
+            for each in instances(fact, term, site.around, site.kinds, site.holds):
                 x, ends = each.parts
                 if each.value == "in" and ends.value in ("[]", "[)", "(]", "()") and len(ends.parts) == 2:
                     yield fact, relation("<=" if ends.value[0] == "[" else "<", ends.parts[0], x)

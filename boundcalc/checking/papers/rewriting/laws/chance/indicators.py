@@ -98,7 +98,7 @@ def _over_values(term: PaperTerm, site: LawSite) -> Replacement | None:
         if is_apart and kinds.shape(factor) == "scalar":
             body = node("indicator", factor.parts[0]) if factor.value == "P" else factor.parts[0]
             inner = over(term, node("product", *rest, *_factors(body)))
-            if found := _over_values(inner, site.at(site.around.within(factor))):
+            if isinstance(found := _over_values(inner, site.at(site.around.within(factor))), Replacement):
                 return found._replace(term=over(factor._replace(value=factor.value.replace("P", "E")), found.term))
     return None
 
@@ -112,6 +112,8 @@ def _at_value(total: PaperTerm, body: PaperTerm, value: PaperTerm, site: LawSite
     if members is None or is_held or own & stems_in(value) or value.kind not in ("name", "call"):
         return None
     is_member = relation("in", value, members)
+    if ends is not None and not own & stems_in(body) and not site.is_met(is_member):
+        return None  # the step would say no more than this
     with suppress(LookupError):
         grounds = because(presumed=[latex(is_member)] * (not site.is_met(is_member)))
         return Replacement(substituted(body, {PaperTerm("name", min(own)): value}), grounds)

@@ -174,7 +174,7 @@ class _Proxies:
             left = fact.term.parts[0] if fact.term[:2] in (("relation", "<="), ("relation", "=")) else ZERO
             if left[:2] != ("mean", "E") or label_of(left) != "|" or not is_exponential(left.parts[0]):
                 continue
-            for each in instances(fact, x, site.around, site.kinds, lambda c, at: site.at(at).is_met(c)):
+            for each in instances(fact, x, site.around, site.kinds, site.holds):
                 exponent, bound = each.parts[0].parts[0].parts[-1], each.parts[1]
                 if exponent.kind != "product" or len(exponent.parts) != 2 or not is_exponential(bound):
                     continue
