@@ -24,6 +24,8 @@ SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
 STEP = r"(I - \eta H)"
 TRUE = [
+    ("", r"\langle A^\top A, B \rangle = \mathrm{tr}(A^\top A B)"),
+    ("", r"\|\int_0^1 v(t) \, dt\|_2 \le \int_0^1 \|v(t)\|_2 \, dt"),
     (r"Let $U$ be orthogonal. ", r"(U D U^\top + \lambda I)^{-1} = U (D + \lambda I)^{-1} U^\top"),
     ("", rf"{STEP}^{{t+1}} x = {STEP}^t {STEP} x"),
     ("", r"\mathrm{sgn}(x)^\top x = \|x\|_1"),

@@ -22,6 +22,7 @@ from boundcalc.syntax.document.translation.matrices import (
 
 Family = tuple[str, int]  # a stem, and its number of indices
 _MATRICES = signs.commands("Sigma") | set("ABHMPQ")
+_IDENTITY = PaperTerm("name", "I")
 _SUREST_FIRST = {"array": 0, "transpose": 1, "norm": 2, "sum": 4, "relation": 4}  # as signs of a shape
 _OF_A_MATRIX = re.compile(r"\\lambda_.*(?:max|min)")
 _VECTOR = re.compile(r"(?<![A-Za-z^])(?<!\^\{)(?:[uvwxyz]|\\(?:beta|theta|vec|mathbf))(?![a-z])")
@@ -86,7 +87,8 @@ class Shapes:
             has_vector = any(
                 self.shape(x) == "vector" and not is_capital(x) for x in _summands(node("sum", *term.parts))
             )
-            shape = "vector" if has_vector else self.shape(node("sum", *term.parts))
+            found = set(map(self.shape, term.parts))
+            shape = "vector" if has_vector else "matrix" if "matrix" in found else self.shape(node("sum", *term.parts))
             for part in term.parts if shape in shapes else ():
                 self._require(part, shape)
 
@@ -100,7 +102,7 @@ class Shapes:
         elif term.kind == "power" and term.parts[1].kind == "negative":
             suspects = term.parts[:1]
         names = (x for each in suspects for x in _summands(each))
-        return [x for x in names if is_capital(x) and x.parts and self.shape(x) == "vector"]
+        return [x for x in names if is_capital(x) and self.shape(x) == "vector"]
 
     def _keep_order(self, terms: Sequence[PaperTerm], parts: list[PaperTerm]) -> None:
         """Takes for matrices the factors that might not commute."""
@@ -111,9 +113,16 @@ class Shapes:
         barred = (x for part in parts if part[:2] == ("bracket", "|") for each in part.parts for x in factors_in(each))
         determinants = {x for x in barred if is_letter(x) and x.value in (suspects - numbers) & _MATRICES - {"M", "P"}}
         if factors := out_of_order(parts, suspects, numbers | set("CKLNT")) | determinants:
-            for factor in factors - entries_in(terms[0]):
+            for factor in factors - entries_in(terms[0]) - self._numbers_among(factors, parts):
                 self.shapes.setdefault(family_of(factor) if factor.kind == "name" else (latex(factor), -1), "matrix")
             self._learn_from(parts)
+
+    def _numbers_among(self, factors: set[PaperTerm], parts: list[PaperTerm]) -> set[PaperTerm]:
+        """The values of a density, as P(x) is beside P(y | x), and the bounds that are named after a vector, as B_w."""
+        densities = {x.parts[0].value for x in parts if x.kind == "call" and r"\mid" in latex(x)} & set("PQ")
+        bounds = (x for x in factors if x.kind == "name" and x.value in set("BR") and len(x.parts) == 1)
+        labelled = {x for x in bounds if _is_small_vector(x.parts[0]) and self.shape(x.parts[0]) == "vector"}
+        return labelled | {x for x in factors if x.kind == "call" and x.parts[0].value in densities}
 
     def shape(self, term: PaperTerm) -> str:
         """scalar, vector, row or matrix."""
@@ -145,7 +154,9 @@ class Shapes:
             return "matrix"
         if kind == "subscript":
             return "vector" if self.shape(parts[0]) == "vector" and index_set(parts[1]) else "scalar"
-        is_linear = kind in ("negative", "fraction", "guess", "power") or is_linear_operator(term)
+        is_linear = (
+            kind in ("negative", "fraction", "guess", "power") or is_linear_operator(term) or term.value == r"\int"
+        )
         return self.shape(parts[0]) if is_linear else "scalar"
 
     def _usual_shape(self, term: PaperTerm) -> str:
@@ -163,7 +174,8 @@ class Shapes:
         return "matrix" if term.kind == "tensor" or term.value == r"\nabla" else "scalar"
 
     def _signature(self, call: PaperTerm) -> Family:
-        return " ".join([call.parts[0].value, *map(self.shape, call.parts[1:])]), -2
+        arguments = ("·" if latex(x) == r"\cdot" else self.shape(x) for x in call.parts[1:])
+        return " ".join([call.parts[0].value, *arguments]), -2
 
     def restriction(self, name: PaperTerm) -> tuple[PaperTerm, bool] | None:
         """The index set of β_S, and whether it is complemented, if β is a vector."""
@@ -178,6 +190,11 @@ class Shapes:
                     term.kind == "transpose"
                     and any(map(self._is_block, factors_in(part)))
                     and all(map(is_capital, factors_in(part)))
+                )
+                is_matrix |= (
+                    term.value == "⟨"
+                    and any(self.shape(x) == "matrix" for x in term.parts)
+                    and not _is_small_vector(part)
                 )
                 is_matrix |= term.value in ("F", r"\mathrm{F}", r"\mathrm{op}")
                 is_matrix |= term.kind == "norm" and all(
@@ -246,7 +263,7 @@ class Shapes:
         if term.kind == "name":
             if index_set(term.parts[0]) if len(term.parts) == 1 and shape == "vector" else False:
                 self.shapes.setdefault((term.value, 0), shape)
-            elif term.value not in self._numbers or term.parts:
+            elif (term.value not in self._numbers or term.parts) and (shape == "matrix" or term != _IDENTITY):
                 self.shapes.setdefault(self._key(term) if shape == "matrix" else family_of(term), shape)
         elif term.kind in ("call", *OPAQUE):
             if self.shape(term) == "scalar":
@@ -255,13 +272,17 @@ class Shapes:
         elif term.kind == "product" and self.shape(term) == "scalar" and any(map(is_identity, term.parts)):
             self._require(next(filter(is_identity, term.parts)), "matrix") if shape == "matrix" else None
         elif term.kind == "product" and self.shape(term) != shape:
-            self._require(term.parts[-1], shape)
+            sizes = (x.kind in ("norm", "number") or x[:2] == ("bracket", "|") for x in term.parts)
+            self._require(
+                [term.parts[-1], *(x for x, is_size in zip(term.parts, sizes, strict=True) if not is_size)][-1], shape
+            )
         elif term.kind == "sum":
             for part in term.parts:
                 self._require(part, shape)
         elif (
             term.kind in ("negative", "fraction", "guess", "subscript")
             or is_linear_operator(term)
+            or term[:2] == ("operator", r"\int")
             or term.kind == "power"
             and shape == "matrix"
         ):
