@@ -24,6 +24,16 @@ SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
 STEP = r"(I - \eta H)"
 TRUE = [
+    (r"Let $V = I + x x^\top$. ", r"\|u\|_{V}^2 = \|u\|_2^2 + (x^\top u)^2"),
+    ("", r"\|u + v\|_{V^{-1}} \le \|u\|_{V^{-1}} + \|v\|_{V^{-1}}"),
+    ("", r"\|A B\|_F \le \|A\|_F \|B\|_2"),
+    ("", rf"\|x y^\top\|{OP} = \|x\|_2 \|y\|_2"),
+    ("", r"\|A^{-1} (B - A) x\|_2 \le \|A^{-1}\|_2 \|B - A\|_2 \|x\|_2"),
+    ("", r"|\mathrm{tr}(A^\top B)| \le \|A\|_F \|B\|_F"),
+    ("", r"\|A v\|_\infty \le \|A\|_\infty \|v\|_\infty"),
+    ("", r"\mathrm{tr}(I_d) = d"),
+    (r"Let $X \in \mathbb{R}^{n \times p}$. ", r"\mathrm{tr}((X^\top X)^{-1} X^\top X) = p"),
+    ("", r"\mathrm{tr}(A (A + I)^{-1}) = \mathrm{tr}((A + I)^{-1} A)"),
     ("", r"\langle A^\top A, B \rangle = \mathrm{tr}(A^\top A B)"),
     ("", r"\|\int_0^1 v(t) \, dt\|_2 \le \int_0^1 \|v(t)\|_2 \, dt"),
     (r"Let $U$ be orthogonal. ", r"(U D U^\top + \lambda I)^{-1} = U (D + \lambda I)^{-1} U^\top"),
@@ -76,6 +86,11 @@ TRUE = [
     ("", "2 " + array("a & b") + r"^\top - " + array("a", "0") + " = " + array("a", "2 b")),
 ]
 FALSE = [
+    ("", r"\|u + v\|_{1/2} \le \|u\|_{1/2} + \|v\|_{1/2}"),
+    ("", rf"\|A B\|_F \le \|A\|{OP} \|B\|{OP}"),
+    ("", r"\|A v\|_1 \le \|A\|_\infty \|v\|_1"),
+    (r"Let $X \in \mathbb{R}^{n \times p}$. ", r"\mathrm{tr}((X^\top X)^{-1} X^\top X) = n"),
+    ("", r"\mathrm{tr}(X X^\top + I) = \mathrm{tr}(X^\top X + I)"),
     (r"Let $U^\top U = I$. ", r"(U D U^\top + \lambda I)^{-1} = U (D + \lambda I)^{-1} U^\top"),
     ("", rf"{STEP}^t (I - \eta A) x = (I - \eta A) {STEP}^t x"),
     ("", r"\|(A + B)^t (A + B)\|_F = \|(A + B)^{t+1}\|_F"),

@@ -43,6 +43,7 @@ from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, drawn_by, is_identity
 from boundcalc.syntax.document.translation.matrices import is_exponential
+from boundcalc.syntax.document.translation.shapes import family_of
 
 _EUCLIDEAN, _HIGHEST_POWER = ("2", r"\ell_{2}"), 4
 _TWO = PaperTerm("number", "2")
@@ -50,6 +51,7 @@ _NO_NORM = re.compile(r"(?<![1-9])0|/")  # the count of entries, which is not ho
 _SPACE = re.compile(r"\\mathcal *\{?[A-Z]\}?|H")
 _COUNTS = ("n", "m", "N", "T")  # as a divisor or the limit of a sum, these are constant under a derivative
 CONFORM = r"\text{that the blocks are of sizes that fit}"
+_SIZED = ("sum", "negative", "product", "power", "transpose", "guess")  # these are as large as a part
 _INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
@@ -304,7 +306,20 @@ class NormalForms(MeanForms):
             return found
         if self.kinds.shape(operand) != "matrix":
             raise Unconformable
-        return self.ring.trace(found, ("size", self.as_written(operand, place)))
+        return self.ring.trace(found, self._rows(operand, 0, place))
+
+    def _rows(self, matrix: PaperTerm, axis: int, place: Place) -> Atom:
+        """How many it has, or how many columns along axis 1. That is said of the simplest part that has as many."""
+        parts = [x for x in matrix.parts if self.kinds.shape(x) != "scalar"] if matrix.kind in _SIZED else []
+        parts = [x for x in parts if not (is_identity(x) and is_letter(x))]
+        is_label = matrix.kind == "power" and matrix.parts[1].kind not in ("number", "negative")
+        if parts and not is_label and self.kinds.shape(parts[-axis]) == "matrix":
+            return self._rows(parts[-axis], 1 - axis if matrix.kind == "transpose" else axis, place)
+        sizes = self.kinds.traits.dimensions.get(family_of(matrix), ()) if matrix.kind == "name" else ()
+        sizes = matrix.parts * 2 if is_identity(matrix) else sizes
+        if len(sizes) == 2 and is_letter(sizes[axis]) and sizes[axis].value not in place.bound:
+            return self._atom_of(sizes[axis], place)
+        return "size", axis, self.as_written(matrix, place)
 
     def _derivative(self, term: PaperTerm, place: Place) -> Polynomial:
         """It is linear. That of a call is the function's own, and so is not that of whatever the call equals."""

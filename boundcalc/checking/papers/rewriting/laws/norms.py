@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, permutations
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, law
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, because, law
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
@@ -21,6 +21,7 @@ _DUALS = {("2", "2"), ("", "*"), ("1", r"\infty")}
 _EUCLIDEAN_DUALS = {("", ""), ("", "2")}
 _OPERATOR_NORMS = (r"\mathrm{op}", "2", "F", "")
 _IS_NORM = re.compile(r"[1-9]?|\\infty|\\ell_\{(?:[1-9]|\\infty)\}|F|\*|\\mathrm\{op\}|\\mathcal *\{?[A-Z]\}?")
+_MAY_BE_NORM = re.compile(r"[pqn]|[^0/]*[A-Z][^0/]*|\\psi.*")
 _MOST_NORMS = 6
 
 
@@ -32,6 +33,10 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     labels = {x.value for x in walk(goal) if x.kind == "norm"}
     for size in sizes[:_MOST_NORMS]:
         yield from _of_one_norm(size, kinds, labels if is_euclidean or size.value else labels - {"2", "F"}, is_met)
+    for size in (x for x in parts if x.kind == "norm" and x not in sizes and _MAY_BE_NORM.fullmatch(x.value)):
+        if size.parts[0].kind == "sum":
+            grounds = because(TRIANGLE, presumed=[rf"\|\cdot\|_{{{size.value}}} \text{{ to be a norm}}"])
+            yield grounds, at_most(size, node("sum", *(size._replace(parts=(x,)) for x in size.parts[0].parts)))
     for one, other in combinations(sizes[:_MOST_NORMS], 2):
         if one[:2] == other[:2] and kinds.shape(one.parts[0]) == kinds.shape(other.parts[0]):
             for second in other.parts[0], node("negative", other.parts[0]):

@@ -97,6 +97,12 @@ def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         (inside,) = norm.parts
         if norm.value != "F" and any(x.value == "F" for x in matrices):
             yield from ((OPERATOR, x) for x in _with_square(norm, _norm(inside, "F"), goal))
+        if inside.kind == "product" and [shape(x) for x in inside.parts] == ["vector", "row"]:
+            sizes = _norm(inside.parts[0], "2"), _norm(node("transpose", inside.parts[1]), "2")
+            yield OPERATOR, _equal(norm, node("product", *sizes))
+        if inside.kind == "product" and norm.value == "F" and [shape(x) for x in inside.parts] == ["matrix"] * 2:
+            for label in sorted({x.value for x in matrices}):
+                yield OPERATOR, at_most(norm, node("product", *map(_norm, inside.parts, ("F", label))))
         if inside.kind == "transpose":
             yield OPERATOR, _equal(norm, _norm(inside.parts[0], norm.value))
         for vector in (
@@ -111,14 +117,32 @@ def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
 
 
 def _bilinear(term: PaperTerm, norms: list[PaperTerm], site: LawSite) -> Iterator[tuple[PaperTerm, PaperTerm]]:
-    """⟨A, B⟩ or xᵀAy, with a bound on its size."""
+    """⟨A, B⟩, tr AB or xᵀAy, with a bound on its size."""
     if term[:2] == ("bracket", "⟨") and [site.kinds.shape(x) for x in term.parts] == ["matrix"] * 2:
         yield term, node("product", *(_norm(x, "F") for x in term.parts))
+    factors = term.parts[0].parts if term.kind == "trace" and term.parts[0].kind == "product" else ()
+    if [site.kinds.shape(x) for x in factors] == ["matrix"] * 2:
+        yield term, node("product", *(_norm(x.parts[0] if x.kind == "transpose" else x, "F") for x in factors))
     for pair in inner_products(term, site.kinds):
         for one, other in permutations(pair):
             for norm in (x for x in norms if other.kind == "product" and other.parts[:1] == x.parts):
                 rest = node("product", *other.parts[1:])
                 yield PaperTerm("bracket", "⟨", pair), node("product", norm, _norm(one, "2"), _norm(rest, "2"))
+
+
+@law
+def _of_long_products(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    """The norm of a product is at most the product of the norms."""
+    norms, shape = _norms_in(goal), site.kinds.shape
+    for norm in (x for x in norms if x.value in ("", _OP, *_ORDERS) and x.parts[0].kind == "product"):
+        *first, last = norm.parts[0].parts
+        labels = {x.value for x in norms if shape(x.parts[0]) == "matrix"}
+        if {shape(x) for x in first} != {"matrix"} or shape(last) not in ("vector", "matrix"):
+            continue
+        for label in sorted(labels & ({"2", _OP} if norm.value in ("2", _OP) else {norm.value})):
+            needs = [rf"\|\cdot\|_{{{label}}} \text{{ of a matrix to be the induced norm}}"] * (label in ("1", _MAX))
+            sizes = (_norm(x, label) for x in first)
+            yield because(OPERATOR, presumed=needs), at_most(norm, node("product", *sizes, _norm(last, norm.value)))
 
 
 @law
@@ -136,20 +160,33 @@ def _of_eigenvalues(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 yield grounds, at_most(*sides[:: 1 if end[1] == "min" else -1])
 
 
+@identity("a weighted norm")
+def _as_quadratic_forms(link: PaperTerm, site: LawSite) -> Replacement | None:
+    """‖x‖_A is the root of xᵀAx, where the link or a fact has that matrix or its inverse."""
+    labels = {x.value for x in walk(link) if x.kind == "norm"} if link.kind == "relation" else set()
+    if labels <= {"", "F", "*", _OP, *_ORDERS}:
+        return None
+    parts = (x for term in (link, *(fact.term for fact in site.facts())) for x in walk(term))
+    named = [x for x in parts if x.kind == "name" and site.kinds.shape(x) == "matrix"]
+    matrices = {_spelling(latex(x)): x for name in named for x in (name, node("power", name, node("negative", _ONE)))}
+    needs: dict[str, None] = {}
+
+    def visit(term: PaperTerm) -> PaperTerm:
+        term = term if term.kind == "unknown" else term._replace(parts=tuple(map(visit, term.parts)))
+        matrix = matrices.get(_spelling(term.value)) if term.kind == "norm" else None
+        if matrix is None or site.kinds.shape(term.parts[0]) != "vector":
+            return term
+        needs[_weighted(term.value)] = None
+        return PaperTerm("function", r"\sqrt", (node("product", node("transpose", *term.parts), matrix, *term.parts),))
+
+    return Replacement(visit(link), because(presumed=needs))
+
+
 @law
 def _of_weighted_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
-    """‖x‖_A is the root of xᵀAx, and ‖x‖_{A⁻¹} its dual. A Hilbert space is its own dual."""
+    """The dual of ‖x‖_A is ‖x‖_{A⁻¹}, and a Hilbert space is its own dual."""
     norms = [x for x in _norms_in(goal) if x.value not in ("", *_ORDERS) and site.kinds.shape(x.parts[0]) == "vector"]
     parts, labels = list(dict.fromkeys(outer_parts(goal))) if norms else [], {x.value for x in norms}
-    for matrix in (
-        x for x in parts if _spelling(latex(x)) in map(_spelling, labels) and site.kinds.shape(x) == "matrix"
-    ):
-        for norm in (x for x in norms if _spelling(x.value) == _spelling(latex(matrix))):
-            form = node("product", node("transpose", *norm.parts), matrix, *norm.parts)
-            grounds = because("a weighted norm", presumed=[_weighted(norm.value)])
-            yield from (
-                (grounds, _equal(*x)) for x in ((_square(norm), form), (norm, PaperTerm("function", r"\sqrt", (form,))))
-            )
     duals = [(a, b) for a, b in permutations(sorted(labels), 2) if _spelling(b) == _spelling(a) + "^-1" and _is_name(a)]
     for pair in (each for x in parts for each in inner_products(x, site.kinds)) if duals else ():
         for a, b in duals:
