@@ -24,6 +24,8 @@ SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
 STEP = r"(I - \eta H)"
 TRUE = [
+    (r"Let $U$ be orthogonal and $A = U D U^\top$. ", r"(A + I)^{-2} = U (D + I)^{-2} U^\top"),
+    (r"Let $U$ be orthogonal. ", r"\mathrm{tr}(U (D + I) U^\top) = \mathrm{tr}(D + I)"),
     (r"Let $V = I + x x^\top$. ", r"\|u\|_{V}^2 = \|u\|_2^2 + (x^\top u)^2"),
     ("", r"\|u + v\|_{V^{-1}} \le \|u\|_{V^{-1}} + \|v\|_{V^{-1}}"),
     ("", r"\|A B\|_F \le \|A\|_F \|B\|_2"),
@@ -86,6 +88,7 @@ TRUE = [
     ("", "2 " + array("a & b") + r"^\top - " + array("a", "0") + " = " + array("a", "2 b")),
 ]
 FALSE = [
+    (r"Let $U U^\top = I$. ", r"\mathrm{tr}(U (D + I) U^\top) = \mathrm{tr}(D + I)"),
     ("", r"\|u + v\|_{1/2} \le \|u\|_{1/2} + \|v\|_{1/2}"),
     ("", rf"\|A B\|_F \le \|A\|{OP} \|B\|{OP}"),
     ("", r"\|A v\|_1 \le \|A\|_\infty \|v\|_1"),

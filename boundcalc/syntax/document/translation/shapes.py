@@ -203,7 +203,9 @@ class Shapes:
                 self._require(part, "matrix" if is_matrix else "vector")
         elif term.kind == "trace":
             for part in factors_in(term.parts[0]):
-                self._require(part, "matrix") if _is_capital(part) and part.value not in "CLT" else None
+                self._require(part, "matrix") if (_is_capital(part) and part.value not in "CLT") or is_identity(
+                    part
+                ) else None
         elif term.kind == "subscript" and term.parts[0].kind == "product" and latex(term.parts[1]) in set("ijk"):
             if _is_capital(term.parts[0].parts[0]) and _is_small_vector(term.parts[0].parts[-1]):  # as in (Ax)ᵢ
                 self._require(term.parts[0], "vector")

@@ -13,8 +13,8 @@ from itertools import product
 
 from boundcalc.checking.papers.proving.signs import POSITIVE, UNSIGNED, PlainSign
 from boundcalc.checking.papers.rewriting.dependence import spelled_by
+from boundcalc.checking.papers.rewriting.forms.derivatives import DerivativeForms
 from boundcalc.checking.papers.rewriting.forms.elementary import ElementaryRing
-from boundcalc.checking.papers.rewriting.forms.means import MeanForms
 from boundcalc.checking.papers.rewriting.forms.monomials import (
     Atom,
     Ratio,
@@ -33,15 +33,14 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     constant,
     difference,
     of_atom,
-    of_monomial,
     scaled,
     shape_of,
     terms_of,
     total,
 )
 from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket
-from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, walk
-from boundcalc.syntax.document.translation.kinds import Kinds, drawn_by, is_identity
+from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, walk
+from boundcalc.syntax.document.translation.kinds import Kinds, is_identity
 from boundcalc.syntax.document.translation.matrices import is_exponential
 from boundcalc.syntax.document.translation.shapes import family_of
 
@@ -49,13 +48,11 @@ _EUCLIDEAN, _HIGHEST_POWER = ("2", r"\ell_{2}"), 4
 _TWO = PaperTerm("number", "2")
 _NO_NORM = re.compile(r"(?<![1-9])0|/")  # the count of entries, which is not homogeneous
 _SPACE = re.compile(r"\\mathcal *\{?[A-Z]\}?|H")
-_COUNTS = ("n", "m", "N", "T")  # as a divisor or the limit of a sum, these are constant under a derivative
 CONFORM = r"\text{that the blocks are of sizes that fit}"
 _SIZED = ("sum", "negative", "product", "power", "transpose", "guess")  # these are as large as a part
-_INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
-class NormalForms(MeanForms):
+class NormalForms(DerivativeForms):
     """`sign_of` says what is known of a name, and `is_euclidean` whether a norm with no subscript is that one.
 
     Raises `TooLarge` where a term has ∞ as an operand.
@@ -63,7 +60,7 @@ class NormalForms(MeanForms):
 
     def __init__(self, kinds: Kinds, sign_of: Callable[[PaperTerm], PlainSign], is_euclidean: bool = True) -> None:
         self._euclidean = (*_EUCLIDEAN, *[""] * is_euclidean)
-        self._names: dict[Atom, PaperTerm] = {}  # those that depend on nothing
+        self._names = {}  # those that depend on nothing
         self._known: dict[PaperTerm, Polynomial] = {}  # of the terms under no operator
 
         def sign_of_name(atom: Atom) -> PlainSign:
@@ -158,7 +155,7 @@ class NormalForms(MeanForms):
             "array": self._array,
             "hadamard": self._multilinear,
             "tensor": self._multilinear,
-            "derivative": self._derivative,
+            "derivative": self.derivative,
             "operator": self.operator,
             "binder": self.operator,
             "mean": self.mean,
@@ -308,10 +305,18 @@ class NormalForms(MeanForms):
             raise Unconformable
         return self.ring.trace(found, self._rows(operand, 0, place))
 
+    def _is_orthogonal(self, matrix: PaperTerm, place: Place) -> bool:
+        factors = self.of(matrix, place), self.of(node("transpose", matrix), place)
+        return self.ring.product(*factors) == self.ring.product(*factors[::-1]) == constant(1)
+
     def _rows(self, matrix: PaperTerm, axis: int, place: Place) -> Atom:
         """How many it has, or how many columns along axis 1. That is said of the simplest part that has as many."""
         parts = [x for x in matrix.parts if self.kinds.shape(x) != "scalar"] if matrix.kind in _SIZED else []
         parts = [x for x in parts if not (is_identity(x) and is_letter(x))]
+        while (
+            matrix.kind == "product" and len(parts) > 1 and self.ring.rules and self._is_orthogonal(parts[-axis], place)
+        ):
+            del parts[-axis]
         is_label = matrix.kind == "power" and matrix.parts[1].kind not in ("number", "negative")
         if parts and not is_label and self.kinds.shape(parts[-axis]) == "matrix":
             return self._rows(parts[-axis], 1 - axis if matrix.kind == "transpose" else axis, place)
@@ -320,44 +325,6 @@ class NormalForms(MeanForms):
         if len(sizes) == 2 and is_letter(sizes[axis]) and sizes[axis].value not in place.bound:
             return self._atom_of(sizes[axis], place)
         return "size", axis, self.as_written(matrix, place)
-
-    def _derivative(self, term: PaperTerm, place: Place) -> Polynomial:
-        """It is linear. That of a call is the function's own, and so is not that of whatever the call equals."""
-        operand, variables, _ = term.parts
-        sign = self.as_written(term._replace(parts=(node("list"), *term.parts[1:])), place)
-        found, shape = self.of(operand, place), self.kinds.shape(term)
-        if not found or self.ring.rules:
-            raise Unconformable
-        if operand.kind == "call" and any(part.kind != "name" for part in operand.parts):
-            return of_atom(("derivative at", sign, found), shape)
-        ranges = [part for part in walk(operand) if part.kind in ("operator", "mean")]
-        if any(self._range_varies(each, variables) for each in ranges):
-            return of_atom(("derivative", sign, found), shape)
-        fixed = {x for x in _COUNTS if self.kinds.traits.behind(frozenset({x})).isdisjoint(stems_in(term) - {*_COUNTS})}
-        counts = {x: name.value for x, name in self._names.items() if is_letter(name) and name.value in fixed}
-        counts = {x: stem for x, stem in counts.items() if stem not in stems_in(variables)}
-        limits = stems_in(node("list", *(each.parts[2] for each in ranges if each.kind == "operator")))
-
-        def differentiated(monomial: WordMonomial, coefficient: Ratio) -> Polynomial:
-            if any(each.kind != "sum" for each in monomial.ranges):
-                self.presumed[_INTERCHANGE] = None
-            outside = frozenset((x, to) for x, to in monomial.powers if x in counts and (to < 0 or counts[x] in limits))
-            inside = WordMonomial(powers=monomial.powers - outside, word=monomial.word)
-            ((image, _),) = terms_of(of_atom(("derivative", sign, inside), shape))
-            return of_monomial(times(WordMonomial(monomial.ranges, outside), image), coefficient)
-
-        if any(each.kind == "integral" for x, _ in terms_of(found) for each in x.ranges):  # its limits may vary
-            return of_atom(("derivative", sign, found), shape)
-        return total(differentiated(*each) for each in terms_of(found))
-
-    def _range_varies(self, term: PaperTerm, variables: PaperTerm) -> bool:
-        """Whether the range of an operator, or the law of a mean, shows that it may depend on these variables."""
-        where, drawn = node("list", *term.parts[1:]), set(drawn_by(term))
-        if not variables.parts:
-            laws = (x for x in walk(term.parts[1]) if term.kind == "mean" and x not in drawn)
-            return any(x.kind == "call" or (x.kind == "name" and stems_in(node("list", *x.parts))) for x in laws)
-        stems = stems_in(where) & stems_in(term)
-        return not (stems | self.kinds.traits.behind(stems)).isdisjoint(x.value for x in variables.parts)
 
     def indicator(self, event: PaperTerm, place: Place) -> Polynomial:
         kind, value, parts = event

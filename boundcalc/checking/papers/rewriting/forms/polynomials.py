@@ -170,12 +170,12 @@ class Ring:
     def _rewritings(self, word: Word) -> Iterator[tuple[int, int, Polynomial]]:
         for start, letter in enumerate(word):
             for end in range(start + 1, len(word) + 1) if self.rules else ():
-                if word[start:end] in self.rules:
+                if word[start:end] in self.rules and not self._is_conjugate(word[start:end]):
                     value, reason = self.rules[word[start:end]]
                     self.used.add(reason)
                     yield start, end, value
-            if (value := self._of_root(word[start : start + 2])) is not None:
-                yield start, start + 2, value
+            if (merger := self._of_root(word[start : start + 2])) is not None:
+                yield start, start + 2, merger
             if letter.atom[0] != "inverse" or (split := _leading(letter.atom[1])) is None:
                 continue
             lead, factor, rest = split
@@ -186,6 +186,10 @@ class Ring:
             if start >= len(lead) and word[start - len(lead) : start] == lead:
                 value = difference(constant(1), self.product(rest, inverse))
                 yield start - len(lead), start + 1, self.product(factor, value)
+
+    def _is_conjugate(self, word: Word) -> bool:
+        """UDUᵀ, with UᵀU = I, stays as it is although it has a name, so that its ends may cancel."""
+        return len(word) > 2 and self.rules.get((word[-1], word[0]), (ZERO,))[0] == constant(1)
 
     def _of_root(self, pair: Word) -> Polynomial | None:
         """Two powers of one matrix, of which one is a root, as a single power or with the root last."""

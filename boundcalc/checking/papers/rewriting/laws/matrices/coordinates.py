@@ -98,7 +98,9 @@ class _Coordinates:
                 is_turned = value.kind == "transpose"
                 axis, items = _items(value.parts[0] if is_turned else value)
                 (run,) = folded(r"\sum", items)
-                (i, length), item = _range_of(run) or (), run.parts[0]
+                if run.kind != "operator" or not (span := _range_of(run)):
+                    continue
+                (i, length), item = span, run.parts[0]
                 shapes = self._shape(whole), self._shape(item)
                 if shapes == ("vector", "scalar"):
                     axis = 0
