@@ -41,6 +41,8 @@ def _as_means(term: PaperTerm) -> PaperTerm:
     if term[:2] == ("mean", "P"):
         return PaperTerm("mean", "E", (node("indicator", term.parts[0]), *term.parts[1:]))
     return term._replace(parts=tuple(map(_as_means, term.parts))) if term.kind in _LINEAR else term
+
+
 def _unnested(term: PaperTerm) -> tuple[PaperTerm, tuple[PaperTerm, ...]]:
     """The body of means with subscripts, one within another, and all that these name."""
     if term[:2] != ("mean", "E") or not term.parts[1].parts or term.parts[2].parts:

@@ -155,7 +155,9 @@ class Shapes:
         if kind == "subscript":
             return "vector" if self.shape(parts[0]) == "vector" and index_set(parts[1]) else "scalar"
         is_linear = (
-            kind in ("negative", "fraction", "guess", "power") or is_linear_operator(term) or term.value == r"\int"
+            kind in ("negative", "fraction", "guess", "power")
+            or is_linear_operator(term)
+            or term[:2] == ("operator", r"\int")
         )
         return self.shape(parts[0]) if is_linear else "scalar"
 
