@@ -24,7 +24,15 @@ WHITE = NOISE + r" Let $\tau > 0$. Assume $\operatorname{Var}(\xi) = \tau^2 I$."
 NORMAL = r"Let $W \sim N(\mu, \sigma^2)$."
 AVERAGE, GHOSTS = rf"{F} {S} \sigma_i f(z_i)", r"(f(z_i) - f(z_i'))"
 BOUND = r"Assume $\E_{x \sim P}[\|x\|_2^2] \le C$."
+UNBIASED = r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$ and $\E[\|g_t\|_2^2 \mid x_t] \le B$."
+SAMPLE = r"Let $X_1, \dots, X_n$ be independent random variables with mean $\mu$ and variance $\sigma^2$."
 TRUE = [
+    (UNBIASED, r"\E[\langle g_t, x_t - x^* \rangle] = \E[\langle \nabla f(x_t), x_t - x^* \rangle]"),
+    (UNBIASED, r"\E[\|g_t\|_2^2] \le B"),
+    (SAMPLE, rf"\E[(\frac1n {S} X_i - \mu)^2] = \frac{{\sigma^2}}{{n}}"),
+    ("", r"\E[X] = \E[X \mid Y > 0] \mathbb{P}(Y > 0) + \E[X \mid Y \le 0] \mathbb{P}(Y \le 0)"),
+    ("", r"\mathrm{Var}(X) = \E[\mathrm{Var}(X \mid Y)] + \mathrm{Var}(\E[X \mid Y])"),
+    ("", rf"\E_S[\E_\sigma[{AVERAGE}]] = \E_{{\sigma, S}}[{AVERAGE}]"),
     ("", rf"\E_{{\sigma_1, \dots, \sigma_n}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
     ("", rf"\E_{{\sigma_i, z_i}}[{AVERAGE}] = \E_{{z_1, \dots, z_n}}[\E_\sigma[{AVERAGE}]]"),
     ("", rf"\E_{{z_1, \dots, z_n \sim P}}[{S} g(z_i)] = n \E_{{z \sim P}}[g(z)]"),
@@ -59,6 +67,19 @@ TRUE = [
     ("", r"\E[\sum_{i \in I} \mathbf{1}\{p_i \le \alpha\}] = \sum_{i \in I} \mathbb{P}(p_i \le \alpha)"),
 ]
 FALSE = [
+    ("", r"\E[A^\top B \mid Y] = A^\top B"),
+    (UNBIASED, r"\E[\langle g_t, x_{t+1} \rangle] = \E[\langle \nabla f(x_t), x_{t+1} \rangle]"),
+    (UNBIASED, r"\E[\langle g_t, g_t \rangle] = \E[\langle \nabla f(x_t), \nabla f(x_t) \rangle]"),
+    (r"Assume $\E[Y \mid X = 1] \le B$.", r"\E[Y] \le B"),
+    (r"Assume $\E[Y \mid X] \le X$.", r"\E[Y] \le X"),
+    (SAMPLE, rf"\E[(\frac1n {S} X_i)^2] = \frac{{\sigma^2}}{{n}}"),
+    ("", r"\E[X] = \E[X \mid Y > 0] \mathbb{P}(Y > 0) + \E[X \mid Y < 0] \mathbb{P}(Y < 0)"),
+    ("", r"\mathrm{Var}(X) = \E[\mathrm{Var}(X \mid Y > 0)] + \mathrm{Var}(\E[X \mid Y > 0])"),
+    ("", r"\E_{S \sim D}[\E_{h \sim Q}[g(h, S)]] = \E_{h \sim Q}[\E_{S \sim D}[g(h, S)]]"),
+    ("", r"\E_{S \sim D}[g(S) z_1] = z_1 \E_{S \sim D}[g(S)]"),
+    ("", r"\E_S[h(x)] = h(x)"),
+    ("", r"\E_z[g(z) x] = x \E_z[g(z)]"),
+    (SIGNS, rf"\E_{{\sigma, S}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
     ("", rf"\E_{{\sigma_1, \dots, \sigma_{{n-1}}}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
     ("", rf"\E_{{\sigma_1, \dots, \sigma_m}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),
     ("", rf"\E_{{\sigma_j}}[{AVERAGE}] = \E_\sigma[{AVERAGE}]"),

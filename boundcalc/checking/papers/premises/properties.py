@@ -135,7 +135,7 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
     elif is_number and word == "normal":
         yield from _normal(known, x, _ZERO, _ONE)
     elif is_number and word in ("subgaussian", "proxy") and (proxy := _proxy(x, terms[0], word == "proxy")):
-        _draw(known, x)
+        _draw(known, x, proxy)
         rate = PaperTerm("name", r"\lambda")
         if rate.value not in stems_in(node("list", x, proxy)):
             yield Consequence(normal_generating_function(x, proxy, rate)._replace(value="<="), (rate,))
@@ -211,7 +211,7 @@ def _normal(
         return
     if not _is_constant(centre) or not _is_constant(spread):
         return
-    _draw(known, x)
+    _draw(known, x, spread)
     centred = x if centre == _ZERO else _difference(x, centre)
     if is_vector or any(map(is_capital, walk(spread))):
         if is_vector or any(part.value in ("I", r"\mathbf{I}", r"\Sigma") for part in walk(spread)):
@@ -245,6 +245,8 @@ def _proxy(x: PaperTerm, parameter: PaperTerm, is_variance: bool) -> PaperTerm |
             parameter = node("power", family[0]._replace(parts=x.parts), _TWO)
     elif parameter.kind != "name" and len(family := names_in(parameter)) == 1 and x.parts:
         parameter = family[0]._replace(parts=x.parts)
+    if parameter == _ONE:
+        return parameter
     is_square = parameter.kind == "power" and parameter.parts[1] == _TWO
     if not _is_constant(parameter) or not (
         is_variance or (parameter.parts[0] if is_square else parameter).value == r"\sigma"
@@ -329,7 +331,9 @@ def _is_signs(term: PaperTerm) -> bool:
     return term[:2] == ("bracket", r"\{") and set(term.parts) == _SIGNS
 
 
-def _draw(known: Knowledge, x: PaperTerm) -> None:
+def _draw(known: Knowledge, x: PaperTerm, spread: PaperTerm = _ONE) -> None:
+    """The σ of its law is a parameter, unless the paper says that it is random."""
+    known.traits.parameters |= (stems_in(spread) & {r"\sigma"}) - known.traits.random - known.traits.mentions.keys()
     known.laws.add(x.value)
     known.traits.random.add(x.value)
     known.traits.parameters.discard(x.value)

@@ -15,7 +15,7 @@ from boundcalc.syntax.document.translation.kinds import Kinds, is_estimate
 
 EVERY = PaperTerm("token", r"\cdot")  # the index that stands for all members of a family
 _ONE, _SIZES = PaperTerm("number", "1"), [PaperTerm("name", each) for each in "nmN"]
-_DRAWN = re.compile(r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xyzXYZ]|\\(?:sigma|(?:var)?epsilon|xi|zeta))(?![a-z])")
+_DRAWN = re.compile(r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xyzSXYZ]|\\(?:sigma|(?:var)?epsilon|xi|zeta))(?![a-z])")
 
 
 class Draw(NamedTuple):
@@ -24,6 +24,11 @@ class Draw(NamedTuple):
     stems: tuple[str, ...]
     is_family: bool
     law: PaperTerm | None = None
+
+
+def is_sample(stem: str) -> bool:
+    """Whether it is written as a whole sample is, from which anything may be made without showing it."""
+    return bool(re.match(r"(?:\\\w+\{)?[A-W]", stem))
 
 
 def stems_of(draws: Iterable[Draw]) -> frozenset[str]:
@@ -57,7 +62,7 @@ def draws_of(mean: PaperTerm, kinds: Kinds) -> list[Draw] | None:
     drawn_stems = stems_of(written)
     if len(drawn_stems) != sum(len(each.stems) for each in written) or hidden_in(body, drawn_stems, kinds.traits):
         return None
-    if written and drawn_stems.isdisjoint(stems_in(body)):
+    if written and drawn_stems.isdisjoint(stems_in(body)) and not any(map(is_sample, drawn_stems)):
         return None
     draws = []
     for draw, ranges in written.items():

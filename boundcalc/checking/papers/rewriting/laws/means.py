@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.equations import outer_parts
-from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, mean_of
+from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped, with_known_outside
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
 from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, identity, law
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
 from boundcalc.syntax.document.terms import (
     DOTS,
     PaperTerm,
@@ -17,10 +19,12 @@ from boundcalc.syntax.document.terms import (
     stems_in,
     walk,
 )
-from boundcalc.syntax.document.translation.kinds import Kinds, label_of
+from boundcalc.syntax.document.translation.kinds import Kinds, label_of, outside_means
 
 JENSEN = "Jensen's inequality"
-_VARIABLE = re.compile(r"[WXYZ]|\\mathcal *\{?[FG]")  # a random variable or a σ-algebra, by its letter
+_VARIABLE = re.compile(
+    r"[WXYZ]|(?:[wx]|\\theta)$|\\mathcal *\{?[FG]"
+)  # a random variable or a σ-algebra, by its letter
 _CURVATURES = {
     r"\sqrt": "<=",
     r"\log": "<=",
@@ -91,8 +95,7 @@ def _tower(term: PaperTerm, site: LawSite) -> PaperTerm | Replacement | None:
         return None
     match term.parts[0]:
         case PaperTerm("mean", "E" | "P", (body, law, given)) as inner if given.parts and not law.parts:
-            is_event = not _is_variables(given) or not stems_in(given).isdisjoint(site.kinds.traits.events)
-            return None if is_event else inner._replace(parts=(body, *term.parts[1:]))
+            return inner._replace(parts=(body, *term.parts[1:])) if _is_no_event(given, site) else None
         case PaperTerm("product", _, factors) as whole:
             for at, factor in enumerate(factors):
                 if factor[:2] == ("mean", "E") and _tower(mean_of(factor), site) and factor.parts[2].parts:
@@ -101,6 +104,65 @@ def _tower(term: PaperTerm, site: LawSite) -> PaperTerm | Replacement | None:
                         body = whole._replace(parts=(*factors[:at], factor.parts[0], *factors[at + 1 :]))
                         return known.result(mean_of(body))
     return None
+
+
+@identity("the tower property")
+def _by_stated_condition(term: PaperTerm, site: LawSite) -> Replacement | None:
+    """E[⟨g, x⟩] is E[⟨m, x⟩], where E[g | G] = m is stated and x is known given G."""
+    if term[:2] != ("mean", "E") or label_of(term) != "|":
+        return None
+    for fact in _conditional_facts(site):
+        stated, value = fact.term.parts
+        if fact.term.value == "=" and stated.parts[0] in walk(term) and not bound_in(term) & stems_in(fact.term):
+            mean = Averaging(over(stated, term.parts[0]), site)
+            if stated in walk(body := with_known_outside(mean)):
+                body = swapped(body, {stated: value})
+                return Replacement(
+                    mean_of(body) if not _is_constant(body, site) else body, mean.grounds + because(fact)
+                )
+    return None
+
+
+def _is_constant(term: PaperTerm, site: LawSite) -> bool:
+    return all(map(site.kinds.is_parameter, outside_means(term)))
+
+
+def _conditional_facts(site: LawSite) -> Iterator[PaperStatement]:
+    """Those on a mean given some variables, which hold almost surely."""
+    for fact in site.facts():
+        if (
+            fact.term.kind == "relation"
+            and fact.term.value in ("=", "<=", ">=")
+            and not (fact.on_event or fact.conditions)
+        ):
+            left = fact.term.parts[0]
+            if left[:2] == ("mean", "E") and not left.parts[1].parts and _is_no_event(left.parts[2], site):
+                yield fact
+
+
+def _is_no_event(given: PaperTerm, site: LawSite) -> bool:
+    return bool(given.parts) and _is_variables(given) and stems_in(given).isdisjoint(site.kinds.traits.events)
+
+
+@law
+def _of_conditions(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    means = [part for part in dict.fromkeys(outer_parts(goal)) if part.kind == "mean" and not part.parts[1].parts]
+    for fact in _conditional_facts(site) if means else ():
+        stated, bound = fact.term.parts
+        if mean_of(stated.parts[0]) in means:
+            averaged = bound if _is_constant(bound, site) else mean_of(bound)
+            yield because(fact, "the tower property"), relation(fact.term.value, mean_of(stated.parts[0]), averaged)
+    for mean in means:
+        body, _, given = mean.parts
+        if mean.value in ("E", "P") and len(given.parts) == 1 and (chance := mean_of(given.parts[0], "P")) in means:
+            factor = body if mean.value == "E" else node("indicator", body)
+            joint = mean_of(node("product", node("indicator", given.parts[0]), factor))
+            yield "conditioning on an event", relation("=", node("product", chance, mean), joint)
+        if mean == mean_of(body) and body[:2] == ("mean", "Var") and not body.parts[1].parts:
+            between = mean_of(body._replace(value="E"), "Var")
+            if _is_no_event(body.parts[2], site):
+                total = relation("=", mean_of(body.parts[0], "Var"), node("sum", mean, between))
+                yield "the law of total variance", total
 
 
 @identity("the definition of a covariance")
@@ -124,4 +186,7 @@ def _is_variables(condition: PaperTerm) -> bool:
     """Whether it is no event. Given an event, a mean is a number, and its own mean is that number again."""
     if condition.kind == "list":
         return all(map(_is_variables, condition.parts))
-    return condition == DOTS or (condition.kind == "name" and bool(_VARIABLE.match(condition.value)))
+    is_value = (
+        condition.value[:1] not in "WXYZ" and "mathcal" not in condition.value and not condition.parts
+    )  # of X, as x
+    return condition == DOTS or (condition.kind == "name" and bool(_VARIABLE.match(condition.value)) and not is_value)

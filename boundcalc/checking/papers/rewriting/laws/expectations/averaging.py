@@ -14,7 +14,7 @@ from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 
-_USUAL_LAW = re.compile(r"[PpD]|\\math(?:cal|bb)\{[PD]\}|\\(?:rho|mu)")
+_USUAL_LAW = re.compile(r"[PpD]|\\math(?:cal|bb)\{[PD]\}|\\mu")
 
 
 def swapped(term: PaperTerm, names: dict[PaperTerm, PaperTerm]) -> PaperTerm:
@@ -51,10 +51,33 @@ def _pushed(body: PaperTerm, mean: Averaging, around: Enclosing, bound: frozense
             return body._replace(parts=tuple(inside(x) if at in places else x for at, x in enumerate(parts)))
     if not mean.draws:
         return over(mean.mean, body)
-    if body[:2] == ("mean", "E") and (inner := draws_of(body, mean.kinds)) and mean.drawn.isdisjoint(stems_of(inner)):
-        mean.presume(rf"{listed(stems_of(inner))} \text{{ to be independent of the draw of }} {listed(mean.drawn)}")
-        return mean.over(body.parts[0], [*mean.draws, *inner])
     return mean.over(body, mean.draws)
+
+
+def _is_usual(law: PaperTerm | None) -> bool:
+    """Whether it is written as a law that is fixed beforehand, unlike a posterior Q or an empirical law."""
+    law = law.parts[0] if law and law.kind == "power" else law
+    return law is None or is_sign_law(law) or bool(_USUAL_LAW.fullmatch(latex(law)))
+
+
+@identity("Fubini's theorem")
+def _merged(term: PaperTerm, site: LawSite) -> Replacement | None:
+    if (
+        term[:2] != ("mean", "E")
+        or (body := term.parts[0])[:2] != term[:2]
+        or term.parts[2].parts + body.parts[2].parts
+    ):
+        return None
+    outer, inner = draws_of(term, site.kinds), draws_of(body, site.kinds)
+    if not outer or not inner or stems_of(outer) & stems_of(inner) or not all(_is_usual(x.law) for x in outer + inner):
+        return None
+    laws = stems_in(node("list", *(x.law for x in outer + inner if x.law)))
+    if (laws | site.kinds.traits.behind(laws)) & stems_of(outer + inner):
+        return None
+    need = rf"{listed(stems_of(inner))} \text{{ to be independent of the draw of }} {listed(stems_of(outer))}"
+    return Replacement(
+        body._replace(parts=(body.parts[0], subscript_of(outer + inner), NONE)), because(presumed=[need])
+    )
 
 
 @identity("a mean runs over the draws that it names")
@@ -64,7 +87,7 @@ def _over_draws(term: PaperTerm, site: LawSite) -> Replacement | None:
     mean = Averaging(term, site)
     if not mean.draws or not mean.is_fixed(mean.body, but=mean.drawn):
         return None
-    found = _pushed(mean.body, mean, site.around, frozenset())
+    found = with_known_outside(mean)
     return None if found == term._replace(parts=(mean.body, subscript_of(mean.draws), NONE)) else mean.result(found)
 
 
@@ -73,9 +96,15 @@ def _known(term: PaperTerm, site: LawSite) -> Replacement | None:
     if term[:2] != ("mean", "E") or term.parts[1].parts or not term.parts[2].parts:
         return None
     mean = Averaging(term, site)
-    if not any(x.kind == "name" and not site.kinds.is_parameter(x.value) for x in walk(mean.body)):
-        return None  # nobody writes the mean of a constant
-    return mean.result(_pushed(mean.body, mean, site.around, frozenset()))
+    names = (x for x in walk(mean.body) if x.kind == "name" and not site.kinds.is_parameter(x.value))
+    is_shown = any(x.parts or x in mean.given for x in names)
+    found = with_known_outside(mean)
+    has_mean = any(x.kind == "mean" and x.parts[2] == term.parts[2] for x in walk(found))
+    return mean.result(found) if is_shown or has_mean else None  # nobody writes the mean of a constant
+
+
+def with_known_outside(mean: Averaging) -> PaperTerm:
+    return _pushed(mean.body, mean, mean.site.around, frozenset())
 
 
 @identity("a mean over all that is random")
@@ -101,7 +130,7 @@ def _usual_law(term: PaperTerm, site: LawSite) -> Replacement | None:
     usual = [
         draw
         for draw in draws
-        if draw.law and (is_sign_law(draw.law) or _USUAL_LAW.fullmatch(latex(draw.law)))
+        if draw.law and _is_usual(draw.law)
         if {each for each in draws if set(each.stems) & set(draw.stems)} == {draw, draw._replace(law=None)}
     ]
     if not usual:
@@ -160,7 +189,7 @@ def _of_one_copy(term: PaperTerm, site: LawSite) -> Replacement | None:
     said = (x for fact in site.facts() if fact.role == "assumed" for x in fact.term.parts if x[:2] == term[:2])
     for found in (x for x in said if x.parts[0] == new and len(members) == 1 and not x.parts[2].parts):
         draws = draws_of(found, kinds)
-        if draws is not None and all(not x.law or _USUAL_LAW.fullmatch(latex(x.law)) for x in draws):
+        if draws is not None and all(_is_usual(x.law) for x in draws):
             mean.presume(rf"\text{{each }} {latex(min(members))} \text{{ to have the law of }} {listed(originals)}")
             return mean.result(found)
     return None

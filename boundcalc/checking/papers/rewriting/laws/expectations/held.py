@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_plainly_random
 from boundcalc.checking.papers.rewriting.equations import matched
-from boundcalc.checking.papers.rewriting.forms.draws import EVERY, Draw, draws_of, stems_of, subscript_of
+from boundcalc.checking.papers.rewriting.forms.draws import EVERY, Draw, draws_of, is_sample, stems_of, subscript_of
 from boundcalc.checking.papers.rewriting.forms.operators import bare_functions
 from boundcalc.checking.papers.rewriting.laws.ranges import relation, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because
@@ -21,7 +21,7 @@ NONE = node("list")
 _FILTRATION = re.compile(r"\\math(?:cal|scr) *\{?[FGH]\}?$")
 _FUNCTIONS = ("f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi")
 _NOISY = re.compile(r"[WYZyz]|\\(?:(?:var)?epsilon|xi|zeta)")
-_TRUTH = re.compile(r"\\(?:beta|theta)\^\{(?:0|\*|\\star)\}")
+_TRUTH = re.compile(r"\\(?:beta|theta)\^\{0\}|(?:\\beta|\\theta|[xw])\^\{\*\}")
 
 
 def mean_of(body: PaperTerm, kind: str = "E") -> PaperTerm:
@@ -32,6 +32,10 @@ def is_sign_law(law: PaperTerm) -> bool:
     if law.kind == "call" and len(law.parts) == 2 and "unif" in law.parts[0].value.lower():
         law = law.parts[1]
     return law[:2] == ("bracket", r"\{") and set(law.parts) == {ONE, node("negative", ONE)}
+
+
+def bound_in(term: PaperTerm) -> frozenset[str]:
+    return frozenset[str]().union(*(running(x) for x in walk(term) if x.kind in ("operator", "binder")))
 
 
 def listed(stems: Iterable[str]) -> str:
@@ -104,9 +108,9 @@ class Averaging:
             return False
         if term.kind != "name" or term.value in bound or kinds.is_parameter(term.value):
             return term.kind != "name" or term.value in bound or not hidden_in(term, self._moved, kinds.traits)
-        if self.given:
+        if self.given and term.parts:
             return self._is_past(term, around)
-        is_design = is_letter(term) and kinds.shape(term) == "matrix" or _TRUTH.fullmatch(term.value)
+        is_design = is_letter(term) and (kinds.shape(term) == "matrix" or _TRUTH.fullmatch(term.value))
         behind = {term.value, *kinds.traits.behind(stems_in(term))}
         if not is_design or any(x in self._moved or is_estimate(x) or _NOISY.match(x) for x in behind):
             return False
@@ -121,8 +125,7 @@ class Averaging:
         return frozenset(self.kinds.traits.random)
 
     def _bound_inside(self, around: Enclosing) -> frozenset[str]:
-        binders = (part for part in walk(self.body) if part.kind in ("operator", "binder"))
-        return around.moving & frozenset[str]().union(*map(running, binders))
+        return around.moving & bound_in(self.body)
 
     def _is_past(self, name: PaperTerm, around: Enclosing) -> bool:
         """Whether it is among X_1, …, X_k, or is no later than the filtration that is given."""
@@ -153,14 +156,21 @@ class Averaging:
             if part.kind == "mean":
                 inner = draws_of(part, kinds) if part.value == "E" and not part.parts[2].parts else None
                 laws = node("list", *(each.law for each in inner or () if each.law))
-                return bool(inner) and stems_in(laws).isdisjoint(drawn) and is_data(part.parts[0], bound)
+                own = bound | stems_of(inner or ())
+                return (
+                    bool(inner)
+                    and stems_in(laws).isdisjoint(drawn)
+                    and all(is_data(x, own) for x in (laws, part.parts[0]))
+                )
             if part.kind in ("operator", "binder"):
                 bound |= running(part)
             elif part.kind == "name" and part.value not in bound and not kinds.is_parameter(part.value):
                 stem = part.value
                 is_capital = not (re.sub(r"\\math\w+", "", stem).islower() or stem.startswith(r"\mathcal"))
-                is_made = is_estimate(stem) or (re.search(r"\*|\\star", stem) and not _TRUTH.fullmatch(stem))
+                is_made = is_estimate(stem) or ("*" in stem and not stem.startswith(r"\beta"))
                 if is_made or (is_capital and not (stem[0] in "XYZ" and (part.parts or stem in self.drawn))):
+                    return False
+                if any(is_sample(each) or _may_be_part(stem, each) for each in drawn):
                     return False
                 others.add(stem)
             return part.kind != "unknown" and all(is_data(each, bound) for each in part.parts)
@@ -207,6 +217,12 @@ class Averaging:
                 self.grounds += because(fact)
                 return True
         return False
+
+
+def _may_be_part(one: str, other: str) -> bool:
+    """Whether they are written as the parts of one example z = (x, y) are, or as one variable in two ways."""
+    letters = {re.sub(r"\^\{\(\)\}|\\mathbf|[{}]", "", stem).lower() for stem in (one, other)}
+    return len(letters) == 1 or letters in ({"x", "z"}, {"y", "z"})
 
 
 def _outside_means(term: PaperTerm) -> set[str]:

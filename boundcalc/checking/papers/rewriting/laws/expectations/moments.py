@@ -11,11 +11,20 @@ from boundcalc.checking.papers.premises.properties import normal_generating_func
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import NONE, ONE, TWO, ZERO, Averaging, mean_of
+from boundcalc.checking.papers.rewriting.laws.expectations.contraction import contracted
+from boundcalc.checking.papers.rewriting.laws.expectations.held import (
+    NONE,
+    ONE,
+    TWO,
+    ZERO,
+    Averaging,
+    bound_in,
+    mean_of,
+)
 from boundcalc.checking.papers.rewriting.laws.ranges import over, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
-from boundcalc.syntax.document.translation.kinds import Kinds, family_of, is_identity
+from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_exponential
 from boundcalc.syntax.document.translation.operators import nested
 
@@ -153,7 +162,7 @@ def _of_signs(term: PaperTerm, site: LawSite) -> Replacement | None:
             body = _total(kept)
         if mean.draws:
             is_free = mean.is_fixed(body, but=mean.drawn)
-            return mean.result(mean.over(body, mean.draws)) if is_free else None
+            return mean.result(mean.over(body, mean.draws) if is_free else over(term, body))
         return mean.result(body if mean.is_fixed(body) else mean_of(body))
     return None
 
@@ -175,13 +184,33 @@ def _of_centred(term: PaperTerm, site: LawSite) -> Replacement | None:
             own = centre and swapped(centre, {EVERY: x.parts[0]})
             return less in ([node("negative", y)] for y in (mean_of(x), own) if y) or (not less and own == ZERO)
 
-        terms = _expanded(mean.body, stem, is_centred, site)
+        body, members = mean.body, {x for x in walk(mean.body) if x[:2] == ("name", stem)}
+        spread = mean.stated(mean_of(member._replace(parts=(EVERY,)), "Var"))
+        is_number = site.kinds.shape(member) == "scalar" and all(len(x.parts) == 1 for x in members)
+        moments = node("list", centre or ZERO, spread or ZERO)
+        if stem in stems_in(moments) or not stems_in(moments).isdisjoint(bound_in(body)):
+            continue
+        if is_known := bool(centre and spread and is_number):
+            centres = {x: swapped(centre or ZERO, {EVERY: x.parts[0]}) for x in members}
+            body = swapped(body, {x: node("sum", node("sum", x, node("negative", m)), m) for x, m in centres.items()})
+        terms = _expanded(body, stem, is_centred, site)
         left = [_diagonal(each, stem) for each in terms]
         kept = [x for each, own in zip(terms, left, strict=True) for x in ([each] if own is None else own)]
-        if kept != terms:
+        if is_known and all(each.noises == () or own is not None for each, own in zip(terms, left, strict=True)):
+            return mean.result(_total([_at_variance(x, stem, spread or ZERO) for x in kept]))
+        if kept != terms and not is_known:
             body = _total([x.whole() for x in kept])
             return mean.result(mean_of(body) if stem in stems_in(body) else body)
     return None
+
+
+def _at_variance(term: NoiseTerm, stem: str, spread: PaperTerm) -> PaperTerm:
+    """The mean of a term with no noise, or with one twice."""
+    if not term.noises:
+        return term.whole()
+    (index,) = next(x for x in walk(term.noises[0]) if x.value == stem).parts
+    rest = swapped(term.body, dict.fromkeys(term.noises, ONE))
+    return term._replace(body=node("product", swapped(spread, {EVERY: index}), rest)).whole()
 
 
 def _exp(exponent: PaperTerm) -> PaperTerm:
@@ -191,8 +220,7 @@ def _exp(exponent: PaperTerm) -> PaperTerm:
 def _sole(mean: Averaging, stem: str) -> PaperTerm | None:
     """The name with this stem, if there is only one and nothing in the mean binds its indices."""
     x, *others = {x for x in walk(mean.body) if x[:2] == ("name", stem)}
-    bound = frozenset[str]().union(*(running(each) for each in walk(mean.body) if each.kind in ("operator", "binder")))
-    return None if others or bound & stems_in(x) else x
+    return None if others or bound_in(mean.body) & stems_in(x) else x
 
 
 def _line(mean: Averaging, stem: str) -> tuple[PaperTerm, PaperTerm, PaperTerm] | None:
@@ -243,8 +271,7 @@ def _of_moments(term: PaperTerm, site: LawSite) -> Replacement | None:
             or hidden_in(mean.body, frozenset({stem}), site.kinds.traits)
         ):
             continue
-        inner = {y.value for part in walk(mean.body) if part.kind == "operator" for y in running_in(part.parts[1])}
-        if inner & stems_in(known) or not mean.is_fixed(mean.body, but=frozenset({stem})):
+        if bound_in(mean.body) & stems_in(known) or not mean.is_fixed(mean.body, but=frozenset({stem})):
             continue
         is_generating = term.value == "E" and is_normal and is_exponential(mean.body)
         if is_generating and centre and spread and (line := _line(mean, stem)):
@@ -280,75 +307,4 @@ def _by_moments(
         if not each.noises or centre != ZERO:
             yield swapped(each.whole(), {x: centre})
         if each.noises[1:] and spread:
-            yield each._replace(body=_contracted(each.body, x, spread, kinds)).whole()
-
-
-def _factors(term: PaperTerm, x: PaperTerm, kinds: Kinds) -> tuple[list[list[PaperTerm]], list[PaperTerm]]:
-    """A product as its numbers, each a word such as aᵀBc, and the word that is left. x and xᵀ are letters."""
-    if x not in walk(term) or term == x:
-        return ([[term]], []) if kinds.shape(term) == "scalar" else ([], [term])
-    if term.kind == "transpose":
-        numbers, word = _factors(term.parts[0], x, kinds)
-        return numbers, _turned(word)
-    if term.kind == "trace":
-        raise LookupError
-    first, *others = term.parts
-    parts = {
-        "negative": [node("negative", ONE), first],
-        "fraction": [first, node("fraction", ONE, *others)],
-        "bracket": [node("transpose", first), *others],
-    }.get(term.kind, term.parts)
-    numbers, word = [], []
-    for part in parts:
-        more, letters = _factors(part, x, kinds)
-        numbers += more
-        for letter in letters:
-            word.append(letter)
-            rows = [at for at, each in enumerate(word) if kinds.shape(each) == "row"]
-            if rows and kinds.shape(letter) == "vector":
-                numbers.append(word[rows[-1] :])
-                del word[rows[-1] :]
-    if term.kind == "bracket" and (word or any(kinds.shape(each) != "vector" for each in term.parts)):
-        raise LookupError
-    return numbers, word
-
-
-def _turned(word: list[PaperTerm]) -> list[PaperTerm]:
-    return [each.parts[0] if each.kind == "transpose" else node("transpose", each) for each in reversed(word)]
-
-
-def _contracted(term: PaperTerm, x: PaperTerm, spread: PaperTerm, kinds: Kinds) -> PaperTerm:
-    """The mean of a product in which a centred x stands twice."""
-    if kinds.shape(x) == "scalar":
-        return node("product", spread, swapped(term, {x: ONE}))
-    if term.kind in ("trace", "negative") or (term.kind == "fraction"):
-        return over(term, _contracted(term.parts[0], x, spread, kinds))
-    if term.kind == "product" and len(inner := [each for each in term.parts if x in walk(each)]) == 1:
-        return swapped(term, {inner[0]: _contracted(inner[0], x, spread, kinds)})
-    factors = spread.parts if spread.kind == "product" else (spread,)
-    scale, middle = (factors[:-1], []) if is_identity(factors[-1]) else ((), [spread])
-    if kinds.shape(x) != "vector" or any(kinds.shape(each) != "scalar" for each in scale):
-        raise LookupError
-    if middle and kinds.shape(spread) != "matrix":
-        raise LookupError
-    (numbers, word), row = _factors(term, x, kinds), node("transpose", x)
-    noisy = [each for each in numbers if x in each or row in each]
-    fixed = [node("product", *each) for each in numbers if each not in noisy]
-    if noisy and noisy[0][0] == row and noisy[0][-1] == x:
-        inside, sizes = [*noisy[0][1:-1], *middle], kinds.traits.dimensions.get(family_of(x), ())
-        if not inside and len(sizes) != 1:
-            raise LookupError
-        return node("product", *scale, *fixed, node("trace", node("product", *inside)) if inside else sizes[0])
-    rows = [each if each[-1] == x else _turned(each) for each in noisy]  # each is some aᵀx
-    if len(rows) == 2:
-        fixed, rows = [*fixed, node("product", *rows[0][:-1], *middle, *_turned(rows[1][:-1]))], []
-    elif rows and word[-1:] == [x]:
-        word = [*word[:-1], *middle, *_turned(rows[0][:-1])]
-    elif rows and word[:1] == [row]:
-        word = [*rows[0][:-1], *middle, *word[1:]]
-    elif not rows and x in word and word[word.index(x) + 1 :][:1] == [row]:
-        at = word.index(x)
-        word = [*word[:at], *middle, *word[at + 2 :]] or [factors[-1]]
-    else:
-        raise LookupError
-    return node("product", *scale, *fixed, *word)
+            yield each._replace(body=contracted(each.body, x, spread, kinds)).whole()

@@ -9,8 +9,8 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import ONE, TWO, Averaging, listed, mean_of
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation, running
+from boundcalc.checking.papers.rewriting.laws.expectations.held import ONE, TWO, Averaging, bound_in, listed, mean_of
+from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, walk
 
@@ -57,12 +57,6 @@ def _absorbed(
     return term._replace(parts=tuple(_absorbed(part, stem, rule) for part in term.parts))
 
 
-def _bound_in(body: PaperTerm) -> frozenset[str]:
-    """The stems that an operator in it may move. One that does not show its variable may move any."""
-    operators = [x for x in walk(body) if x.kind in ("operator", "binder")]
-    return frozenset[str]().union(*(running(x) for x in operators))
-
-
 @identity("the symmetry of signs")
 def _negated(term: PaperTerm, site: LawSite) -> Replacement | None:
     def rule(sign: PaperTerm, others: list[PaperTerm]) -> list[PaperTerm] | None:
@@ -78,7 +72,7 @@ def _negated(term: PaperTerm, site: LawSite) -> Replacement | None:
 def _times_labels(term: PaperTerm, site: LawSite) -> Replacement | None:
     """σ_i y_i has the law of σ_i, if each y_i is ±1."""
     for mean, stem in _free_signs(term, site):
-        moved = _bound_in(mean.body)
+        moved = bound_in(mean.body)
         for label in {x.value: x for x in walk(mean.body) if x.kind == "name" and len(x.parts) == 1}.values():
             if label.value == stem or label.value in moved or hidden_in(label, moved, site.kinds.traits):
                 continue
@@ -122,7 +116,7 @@ def _symmetrised(term: PaperTerm, site: LawSite) -> Replacement | None:
             match [x for x in others if both & stems_in(x)]:
                 case [PaperTerm("sum", _, (one, PaperTerm("negative", _, (other,)))) as difference]:
                     is_own = all(x in ghosts for x in walk(one) if x.value in both)
-                    is_own &= _bound_in(one).isdisjoint(stems_in(sign))
+                    is_own &= bound_in(one).isdisjoint(stems_in(sign))
                     if is_own and swapped(one, ghosts) == other:
                         seen.append(difference)
                         return [ONE, *others]
@@ -134,7 +128,7 @@ def _symmetrised(term: PaperTerm, site: LawSite) -> Replacement | None:
             continue
         count = sum(x.value in both for x in walk(body))
         is_whole = count == sum(x.value in both for each in differences for x in walk(each))
-        if is_whole and mean.is_independent(body, both, both | mean.drawn):
+        if is_whole and mean.is_independent(body, both | mean.drawn, both | mean.drawn):
             mean.presume(_ghost_sample(pairs))
             return mean.result(mean.over(body, mean.draws) if mean.draws else mean_of(body))
     return None
@@ -160,7 +154,7 @@ def _of_ghosts(term: PaperTerm, site: LawSite) -> Replacement | None:
     )
     if not is_alike or any(x[0] in "xyzXYZ" for x in mean.drawn - ghosts) or not ghosts <= mean.drawn:
         return None
-    if originals & (_bound_in(term) | stems_in(term.parts[1]) | site.kinds.traits.behind(stems)):
+    if originals & (bound_in(term) | stems_in(term.parts[1]) | site.kinds.traits.behind(stems)):
         return None
     if not mean.is_fixed(mean.body, but=mean.drawn):
         return None
