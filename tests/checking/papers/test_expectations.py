@@ -27,6 +27,10 @@ BOUND = r"Assume $\E_{x \sim P}[\|x\|_2^2] \le C$."
 UNBIASED = r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$ and $\E[\|g_t\|_2^2 \mid x_t] \le B$."
 SAMPLE = r"Let $X_1, \dots, X_n$ be independent random variables with mean $\mu$ and variance $\sigma^2$."
 TRUE = [
+    (
+        "",
+        rf"\E_{{z_1, \dots, z_n}}[{S} z_i + \hat a] = \E_{{z_1, \dots, z_n}}[{S} z_i] + \E_{{z_1, \dots, z_n}}[\hat a]",
+    ),
     (UNBIASED, r"\E[\langle g_t, x_t - x^* \rangle] = \E[\langle \nabla f(x_t), x_t - x^* \rangle]"),
     (UNBIASED, r"\E[\|g_t\|_2^2] \le B"),
     (SAMPLE, rf"\E[(\frac1n {S} X_i - \mu)^2] = \frac{{\sigma^2}}{{n}}"),

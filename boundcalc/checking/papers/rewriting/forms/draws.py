@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
@@ -44,9 +45,12 @@ def subscript_of(draws: Iterable[Draw]) -> PaperTerm:
     return node("list", *map(written, sorted(draws, key=lambda draw: (draw.law is None, draw.stems))))
 
 
+@lru_cache(maxsize=1_024)
 def draws_of(mean: PaperTerm, kinds: Kinds) -> list[Draw] | None:
     """Nothing, if the subscript may name a law or its parameter, as in E_θ, or only some members of a family."""
     body, items = mean.parts[0], list(mean.parts[1].parts)
+    if not items:
+        return []
     written: dict[Draw, list[PaperTerm]] = {}
     while items:
         first, item = (items[0], items[2]) if DOTS in items[1:2] and items[2:] else (None, items[0])
@@ -62,7 +66,7 @@ def draws_of(mean: PaperTerm, kinds: Kinds) -> list[Draw] | None:
     drawn_stems = stems_of(written)
     if len(drawn_stems) != sum(len(each.stems) for each in written) or hidden_in(body, drawn_stems, kinds.traits):
         return None
-    if written and drawn_stems.isdisjoint(stems_in(body)) and not any(map(is_sample, drawn_stems)):
+    if drawn_stems.isdisjoint(stems_in(body)) and not any(map(is_sample, drawn_stems)):
         return None
     draws = []
     for draw, ranges in written.items():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from boundcalc.checking.papers.rewriting.dependence import is_plainly_random
 from boundcalc.checking.papers.rewriting.forms.draws import draws_of, subscript_of
 from boundcalc.checking.papers.rewriting.forms.monomials import (
@@ -16,9 +18,14 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Unconformable,
     constant,
     difference,
+    total,
 )
 from boundcalc.syntax.document.terms import PaperTerm, node, stems_in
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, label_of
+
+
+def _summands(term: PaperTerm) -> list[PaperTerm]:
+    return [each for part in term.parts for each in _summands(part)] if term.kind == "sum" else [term]
 
 
 def _sets_summed_over(body: PaperTerm) -> set[str]:
@@ -34,9 +41,7 @@ class MeanForms(OperatorForms):
         body = term.parts[0]
         if term.value == "Var":
             return self._variance(term, place)
-        draws = draws_of(term, self.kinds) if term.value != "M" else None
-        label = node("list", subscript_of(draws) if draws else term.parts[1], term.parts[2])
-        span = BoundRange(new_variable(), "mean", (term.value == "M", self.as_written(label, place)))
+        variable = new_variable()
         is_expectation, varies = label_of(term) == "|", self.kinds.varying_under(term)
         value = self.indicator if term.value == "P" else self.of
         bare = bare_functions(body)
@@ -48,15 +53,27 @@ class MeanForms(OperatorForms):
                 return varies(stem, is_bound)
             return not is_bound and not self.kinds.is_parameter(stem)
 
-        found = value(body, place.at(UnnamedVariable(span.variable, is_random, is_expectation)))
-        if span.variable not in variables_of(found):  # nobody writes the mean of a constant
-            fixed = {x for x in _sets_summed_over(body) if not self.kinds.is_drawn(x)}
+        def may_vary(stem: str, is_bound: bool) -> bool:
+            is_fixed = stem in _sets_summed_over(body) and not self.kinds.is_drawn(stem)
+            return not is_fixed and not (is_bound and stem in INDEX_LETTERS)
 
-            def may_vary(stem: str, is_bound: bool) -> bool:
-                return stem not in fixed and not (is_bound and stem in INDEX_LETTERS)
+        # Each summand has the label that it would have alone, so that the mean stays linear.
+        summands = _summands(body) if term.value == "E" and term.parts[1].parts else [body]
+        found = [value(x, place.at(UnnamedVariable(variable, is_random, is_expectation))) for x in summands]
+        if variable not in variables_of(total(found)):  # nobody writes the mean of a constant
+            found = [value(x, place.at(UnnamedVariable(variable, may_vary))) for x in summands]
+        spans = (BoundRange(variable, "mean", self._law(term, x, place)) for x in summands)
+        return total(self._linear(span, x, lambda: constant(1)) for span, x in zip(spans, found, strict=True))
 
-            found = value(body, place.at(UnnamedVariable(span.variable, may_vary)))
-        return self._linear(span, found, lambda: constant(1))
+    def _law(self, mean: PaperTerm, body: PaperTerm, place: Place) -> Hashable:
+        _, where, given = mean.parts
+        if (
+            where.parts
+            and mean.value != "M"
+            and (draws := draws_of(mean._replace(parts=(body, where, given)), self.kinds))
+        ):
+            where = subscript_of(draws)
+        return mean.value == "M", self.as_written(node("list", where, given), place)
 
     def _variance(self, term: PaperTerm, place: Place) -> Polynomial:
         body, shape = term.parts[0], self.kinds.shape(term.parts[0])
