@@ -10,6 +10,7 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_in
 from boundcalc.checking.papers.rewriting.equations import instances
 from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
+from boundcalc.checking.papers.usual import COUNTS
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.names import Untranslatable
@@ -108,6 +109,12 @@ def ends_of(operator: PaperTerm, x: PaperTerm) -> tuple[PaperTerm, PaperTerm] | 
     return None
 
 
+def is_finite(operator: PaperTerm, x: PaperTerm) -> bool:
+    limits = latex(node("list", *operator.parts[1:]))
+    is_set = all(each == x or each.value == "in" for each in operator.parts[1].parts) and r"\mathbb" not in limits
+    return r"\infty" not in limits and (ends[1] != INFINITY if (ends := ends_of(operator, x)) else is_set)
+
+
 def _is_whole(end: PaperTerm) -> bool:
     if end.kind in ("sum", "negative", "guess") or (end.kind == "product" and end.parts[0].kind == "number"):
         return all(map(_is_whole, end.parts))
@@ -197,7 +204,8 @@ def is_spoken_of(condition: PaperTerm, site: LawSite) -> bool:
     stated = (fact for fact in site.facts() if fact.is_hypothesis and fact.term.kind == "relation")
     terms = (fact.term for fact in stated if fact.term.value != "in" or r"\mathbb" not in latex(fact.term))
     is_denied = condition.kind == "relation" and site.is_met(condition._replace(value=_OPPOSITES[condition.value]))
-    return is_denied or any(stems_in(term) == stems for term in terms)
+    is_count = condition.value == ">=" and condition.parts[0].value in COUNTS and condition.parts[1] in (ZERO, ONE)
+    return is_denied or (not is_count and any(stems_in(term) == stems for term in terms))
 
 
 def at_most(small: PaperTerm, large: PaperTerm) -> PaperTerm:

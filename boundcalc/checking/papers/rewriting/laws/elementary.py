@@ -19,6 +19,7 @@ from boundcalc.checking.papers.rewriting.points import (
     ends_of,
     factors_of,
     granted,
+    is_finite,
     is_number,
     is_spoken_of,
     joined,
@@ -88,19 +89,13 @@ def _of_products(term: PaperTerm, site: LawSite) -> Replacement | None:
     if term[:2] != _PRODUCT or not is_number(term, site.kinds):
         return None
     x = sole_variable(term, site)
-    if x is None or not _is_finite(term, x):
+    if x is None or not is_finite(term, x):
         is_plain = is_exponential(body := term.parts[0])
         return Replacement(_of(r"\exp", _summed(term, body.parts[-1])), Rewritten()) if is_plain else None
     parts = [_product_of(over(term, factor), x, site) for factor in factors_of(term.parts[0])]
     return Replacement(
         joined("product", (each.term for each in parts)), sum((each.grounds for each in parts), Rewritten())
     )
-
-
-def _is_finite(operator: PaperTerm, x: PaperTerm) -> bool:
-    limits = latex(node("list", *operator.parts[1:]))
-    is_set = all(each == x or each.value == "in" for each in operator.parts[1].parts) and r"\mathbb" not in limits
-    return r"\infty" not in limits and (ends[1] != INFINITY if (ends := ends_of(operator, x)) else is_set)
 
 
 def _summed(operator: PaperTerm, body: PaperTerm) -> PaperTerm:

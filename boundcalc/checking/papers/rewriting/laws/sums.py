@@ -34,7 +34,7 @@ _KINDS = {r"\sum": "sum", r"\prod": "product"}
 _MOST_TERMS, _MOST_PEELED = 8, 3
 
 
-class _Run(NamedTuple):
+class _RunningSum(NamedTuple):
     """A sum or a product over consecutive integers."""
 
     term: PaperTerm
@@ -59,10 +59,10 @@ def _commutes(term: PaperTerm, site: LawSite) -> bool:
     return term.kind == "operator" and term.value in _KINDS and (term.value == r"\sum" or is_number(term, site.kinds))
 
 
-def _run_of(term: PaperTerm, site: LawSite) -> _Run | None:
+def _run_of(term: PaperTerm, site: LawSite) -> _RunningSum | None:
     x = sole_variable(term, site) if _commutes(term, site) else None
     ends = x and ends_of(term, x)
-    return _Run(term, x, offset_of(ends[0]), offset_of(ends[1]), site) if x and ends else None
+    return _RunningSum(term, x, offset_of(ends[0]), offset_of(ends[1]), site) if x and ends else None
 
 
 def _everywhere(
@@ -82,8 +82,8 @@ def _everywhere(
     return Replacement(term, grounds)
 
 
-def _runs_in(term: PaperTerm, site: LawSite) -> list[_Run]:
-    runs: list[_Run | None] = []
+def _runs_in(term: PaperTerm, site: LawSite) -> list[_RunningSum]:
+    runs: list[_RunningSum | None] = []
     _everywhere(term, site, lambda part, here: runs.append(_run_of(part, here)))
     return [run for run in runs if run]
 
@@ -96,7 +96,9 @@ def _aligned(link: PaperTerm, site: LawSite) -> Replacement | None:
     term, grounds = link, Rewritten()
     for step in _shifted, _cut, _peeled:
 
-        def rule(part: PaperTerm, here: LawSite, step: _Step = step, runs: list[_Run] = runs) -> Replacement | None:
+        def rule(
+            part: PaperTerm, here: LawSite, step: _Step = step, runs: list[_RunningSum] = runs
+        ) -> Replacement | None:
             return step(run, runs) if (run := _run_of(part, here)) else None
 
         new, more = _everywhere(term, site, rule)
@@ -104,10 +106,10 @@ def _aligned(link: PaperTerm, site: LawSite) -> Replacement | None:
     return Replacement(term, grounds)
 
 
-_Step = Callable[[_Run, list[_Run]], Replacement | None]
+_Step = Callable[[_RunningSum, list[_RunningSum]], Replacement | None]
 
 
-def _shifted(run: _Run, _: list[_Run]) -> Replacement | None:
+def _shifted(run: _RunningSum, _: list[_RunningSum]) -> Replacement | None:
     """Each term starts afresh, so that its least index is the variable. A series may converge only as a whole."""
     body, is_finite = run.term.parts[0], INFINITY not in run.upper.rest
     terms = (_terms_of(body) if run.term.value == r"\sum" else factors_of(body)) if is_finite else [body]
@@ -145,7 +147,7 @@ def _offsets(term: PaperTerm, x: PaperTerm) -> Iterator[int]:
         yield from (each for part in term.parts if x.value in stems_in(part) for each in _offsets(part, x))
 
 
-def _cut(run: _Run, runs: list[_Run]) -> Replacement | None:
+def _cut(run: _RunningSum, runs: list[_RunningSum]) -> Replacement | None:
     """Where another one starts that ends as this does, or where one is known to end that starts as this does."""
     lower, upper = run.lower.plus(0), run.upper.plus(0)
     for other in runs:
@@ -164,7 +166,7 @@ def _cut(run: _Run, runs: list[_Run]) -> Replacement | None:
     return None
 
 
-def _peeled(run: _Run, runs: list[_Run]) -> Replacement | None:
+def _peeled(run: _RunningSum, runs: list[_RunningSum]) -> Replacement | None:
     """Down to what it shares with the others whose ends differ from its own by numbers."""
     alike = [each for each in runs if (each.lower.rest, each.upper.rest) == (run.lower.rest, run.upper.rest)]
     first = max((each.lower.number - run.lower.number for each in alike), default=0)
@@ -188,6 +190,20 @@ def _reversed(term: PaperTerm, site: LawSite) -> PaperTerm | None:
         if 0 < parts.count(down) == parts.count(run.x):
             return over(term, run.at(offset_of(node("sum", run.lower.plus(0), run.upper.plus(0), down)).plus(0)))
     return None
+
+
+@identity("exchanging two sums")
+def _exchanged(term: PaperTerm, site: LawSite) -> PaperTerm | None:
+    """Σᵢ Σ_{j ≥ i} as Σⱼ Σ_{i ≤ j}, where both end alike."""
+    if term[:2] != ("operator", r"\sum") or term.parts[0][:2] != term[:2] or not (outer := _run_of(term, site)):
+        return None
+    inner = _run_of(term.parts[0], site.at(site.around.within(term)))
+    if not inner or inner.lower.rest != (outer.x,) or inner.upper != outer.upper or INFINITY in outer.upper.rest:
+        return None
+    if (gap := inner.lower.number) < 0 or depends_on(node("list", *term.parts[1:]), inner.x, site.kinds):
+        return None
+    below = between(term, inner.term.parts[0], outer.x, outer.lower.plus(0), Offset((inner.x,), 0).plus(-gap))
+    return between(term, below, inner.x, outer.lower.plus(gap), outer.upper.plus(0))
 
 
 @identity("a sum without one term")

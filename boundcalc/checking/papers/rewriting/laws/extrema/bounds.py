@@ -16,6 +16,7 @@ from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritte
 from boundcalc.checking.papers.rewriting.points import (
     DIRECTIONS,
     INFINITY,
+    ONE,
     ZERO,
     at_point,
     conditions_at,
@@ -23,6 +24,7 @@ from boundcalc.checking.papers.rewriting.points import (
     depends_on,
     ends_of,
     factors_of,
+    is_finite,
     joined,
     membership,
     sole_variable,
@@ -54,7 +56,13 @@ def _of_extrema(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for one, other in combinations(extrema, 2):
         if one.value == other.value and one.parts[1:] == other.parts[1:]:
             yield from (("the subadditivity of a supremum", each) for each in _of_two_extrema(one, other))
+    has_root = any(part.value == r"\sqrt" for part in parts)
     for total in sums:
+        if has_root and total.parts[0].value == r"\sqrt" and (x := sole_variable(total, site)) and is_finite(total, x):
+            bound = PaperTerm(
+                "function", r"\sqrt", (node("product", over(total, ONE), over(total, total.parts[0].parts[0])),)
+            )
+            yield "the Cauchy–Schwarz inequality", relation("<=", total, bound)
         for value, grounds in _terms_among(total, parts, site):
             if not grounds.presumed and _is_nonnegative(total, site):
                 yield grounds + because("a sum is at least one of its terms"), relation("<=", value, total)
@@ -83,6 +91,9 @@ def _of_two_extrema(one: PaperTerm, other: PaperTerm) -> Iterator[PaperTerm]:
     for whole, part in (one, other), (other, one):
         rest = over(whole, node("sum", whole.parts[0], node("negative", part.parts[0])))
         yield relation(sign, whole, node("sum", rest, part))
+    largest = over(one._replace(value=r"\sup"), _size(node("sum", one.parts[0], node("negative", other.parts[0]))))
+    gap = node("sum", one, node("negative", other))
+    yield from (relation("<=", each, largest) for each in (gap, node("negative", gap), _size(gap)))
 
 
 def _inside(operator: PaperTerm, site: LawSite) -> LawSite:
@@ -168,13 +179,8 @@ def _over_more(one: PaperTerm, other: PaperTerm, site: LawSite) -> Iterator[Law]
         own = conditions_on(one, x)
         wanted = [at_point(each, y, x, site.kinds) for each in conditions_on(other, y)]
         inside = site.at(replace(around := site.around.within(one), ranges=(*around.ranges, *own)))
-        sets = [each.parts[1] for each in own if each.value == "in" and each.parts[0] == x]
-        whole = other.parts[1].parts[0].parts[1:] if [each.value for each in other.parts[1].parts] == ["in"] else ()
-        is_subset = any(
-            site.is_met(relation(each, a, b)) for a in sets for b in whole for each in (r"\subset", r"\subseteq")
-        )
         is_bare = not wanted and not (x == y and x.value in INDEX_LETTERS and x in one.parts[1].parts)
-        is_within = is_subset or (not is_bare and all(_is_implied(each, own, inside) for each in wanted))
+        is_within = not is_bare and all(_is_implied(each, own, inside) for each in wanted)
         if is_within and (one[:2] != _SUM or _is_nonnegative(other, site)):
             yield "a larger range", relation(sign, over(one, body), other)
 
