@@ -30,10 +30,11 @@ _SUBJECT = re.compile(
     r"(?P<words>(?: (?:independent|iid|random|rademacher|unit|orthogonal|symmetric|function|loss|noise|matri(?:x|ces)"
     r"|vectors?|variables?|signs))*)(?: \$(?: ,| and| , and))*$"
 )
+BY_CURVATURE = re.compile(r"\b(?:by|from|using|uses|used)(?: the)? (?:(convex)ity|concavity) of$")
 _PREDICATE = r"(?P<others>(?:(?:, )?(?:and )?\$ )+(?=are|be))?(?:s )?(?P<mean>with (?:finite )?mean \$ )?"
 _PREDICATE += r"(?:be|is|are|denotes?) " + _KINDS
 _LIMITS = r"on|in|over|with|for|when|if|given|conditional\w*|subject|approximately|up"
-_END = rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b)"
+_END = rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b| this\b)"
 _VARIABLES = r"(?: random)?(?: variables?)?"
 _IN_A_NORM = r"(?: (?:with respect to|wrt|in)(?: the| a| some)?(?: norm)? \$(?: norm)?)?"
 _PHRASES = {
@@ -41,7 +42,7 @@ _PHRASES = {
     r"(?: lipschitz)? (?:constant|parameter) \$",
     "euclidean": r"\$ lipschitz(?: continuous)?(?: functions?)? (?:with respect to|wrt|in)(?: the)? euclidean"
     r" (?:norm|distance)",
-    "strongly convex": rf"\$ strongly convex(?: functions?)?{_IN_A_NORM}",
+    "strongly convex": rf"\$ strongly ?convex(?: functions?)?{_IN_A_NORM}",
     "smooth": rf"\$ smooth(?: functions?)?{_IN_A_NORM}",
     "metric": r"(?:pseudo ?)?metric(?: on \$)?",
     "strictly increasing": r"strictly increasing(?: functions?)?",
@@ -58,6 +59,7 @@ _PHRASES = {
     "least": r"(?:the |any )?(?:global |unique )?minimi[sz]er of(?: the(?: [a-z]+){1,2})? \$(?: over \$)?",
     "most": r"(?:the |any )?(?:global |unique )?maximi[sz]er of(?: the(?: [a-z]+){1,2})? \$(?: over \$)?",
 }
+_FUNCTIONS = {"f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi"}  # by their letters
 _SHAPES_OF_GRAPHS = ("convex", "concave", "increasing", "decreasing")
 _VERBS = {"least": r"minimi[sz]es? \$(?: over \$)?", "most": r"maximi[sz]es? \$(?: over \$)?"}
 _VERBS["columns"] = r"ha(?:s|ve) orthonormal columns"
@@ -78,6 +80,8 @@ def in_words(
     known: Knowledge, names: Sequence[PaperTerm], clause: Clause, is_bare: bool
 ) -> tuple[list[Consequence], range]:
     """What the phrase around these names says, and the places among the following formulas of those that it takes."""
+    if (cited := BY_CURVATURE.search(clause.lead)) and is_bare and re.match(_END, f" {clause.tail}".rstrip()):
+        return [Consequence(PaperTerm("property", cited[1] or "concave", (x,))) for x in names], range(0)
     subject = _SUBJECT.search(clause.lead)
     if (
         not subject
@@ -124,7 +128,8 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
             )
         yield Consequence(_relation(change, "<=", node("product", terms[0], distance)), (ANY_POINT, _OTHER_POINT))
     elif word in (*_SHAPES_OF_GRAPHS, "strictly increasing", "metric"):
-        if x.value in known.functions or word == "metric":  # a set may be convex, and a sequence increasing
+        # A set may be convex, and a sequence increasing.
+        if x.value in known.functions | _FUNCTIONS or word == "metric":
             yield Consequence(PaperTerm("property", word, (x,)))
     elif word in ("strongly convex", "smooth") and _is_constant(terms[0]):
         if (norm := _norm_named(terms[1:], known)) is not None:
