@@ -84,7 +84,7 @@ def test_the_last_link_is_not_proved(check, body):
         r"Let $n \ge 1$ be large enough. \[ 10 \le n \]",
         r"Let $q$ be the chance of an error. \[ q^2 + q \le 2q \]",
         r"Let $\hat f$ minimize the risk. \[ R(\hat f) \le R(g) \]",
-        r"Let $x>0$. \[ x^2 \le x \] Here we used that $x \le 1$.",
+        r"Let $x>0$. \[ x^2 \le x \] Here $x \le 1$ is of help.",
         r"\[ \nabla g + 1 \le 2 \nabla g \]",
         r"\[ e^x \le 1 + 2x, \qquad x \in [0,1]. \]",
         r"\[ x y \le 1, \quad x, y \in [0,1] \]",

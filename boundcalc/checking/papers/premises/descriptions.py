@@ -38,7 +38,6 @@ _A_MAP = re.compile(
 )
 _A_SET = re.compile(r"(?:be|is|are) (?:(?!of|in|on)\w+ ){0,3}(?:sub)?sets?(?:$| (?:of|in|with|such|and|,)(?!\w))")
 _SVD, _SPECTRAL = r"svd|singular value decomposition", r"(?:eigen(?:value)? ?|spectral )decomposition"
-_FUNCTIONS = ("f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi")  # a convex C or Θ is a set
 _COMPOSED = re.compile(r"\b(?:sums?|plus|differences?|products?|combinations?|derivatives?|gradients?|without|not)\b")
 
 
@@ -119,18 +118,6 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
                     else PaperTerm("relation", "in", (x, ends)),
                     text,
                 )
-
-
-def recall_curvature(known: Knowledge, names: list[PaperTerm], clause: Clause) -> None:
-    """As in "since f is convex", which is a remark."""
-    found = re.match(r"(?:is|are) (convex|concave)(?:$| , (?:we|it|\$|the|so)| and \$ is| \$\$)", clause.tail)
-    if not found:
-        return
-    for x in (each for each in names if each.value in known.functions or each.value in _FUNCTIONS):
-        source = source_of(rf"{latex(x)} \text{{ {found[1]}}}", clause.formula)
-        known.traits.regular.add(x.value)
-        known.add(fact := PaperStatement(PaperTerm("property", found[1], (x,)), "lemma", source))
-        known.cited.append(fact)
 
 
 def note_maps(known: Knowledge, term: PaperTerm, clause: Clause) -> None:

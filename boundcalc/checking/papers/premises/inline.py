@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from boundcalc.checking.papers.premises import properties
-from boundcalc.checking.papers.premises.descriptions import decomposition, describe, note_maps, recall_curvature
+from boundcalc.checking.papers.premises.descriptions import decomposition, describe, note_maps
 from boundcalc.checking.papers.premises.formulas import (
     defined_by,
     has_others,
@@ -182,7 +182,6 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
         _mention(known, clause, term, is_sure and is_asserted)
         if is_sure and stance.is_subject_of_reason(clause):
             _read_phrase(known, clause, term, said, "lemma")
-            recall_curvature(known, names_in(term), clause)
     if prose.is_vague((*clause.before[-4:], *clause.after[:5])) or stance.is_witness(clause):
         known.vague |= {x.value for x in subjects}
     known.note(term)

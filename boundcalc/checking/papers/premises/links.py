@@ -161,7 +161,7 @@ class LinkReader(Environments):
             cause = clause.formula.problem or next(each for each in (left, right) if isinstance(each, str))
             is_given = self._role in STATED or mark == "given" or bool(clause.mode)
             self.links += [replace(link, status="given" if is_given else "unread", cause=cause)] * is_link
-            known.vague.update(*(stems_in(each) for each in (left, right) if isinstance(each, PaperTerm) and is_given))
+            known.vague.update(*(stems_in(each) for each in (left, right) if isinstance(each, PaperTerm)))
             known.is_blind |= bool(clause.mode)
             return
         if written == r"\equiv" and sign.relation == "=" and _is_new(known, right) and left.kind != "name":

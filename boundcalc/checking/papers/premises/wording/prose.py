@@ -188,7 +188,7 @@ class _ClauseReader:
             and re.search(r", ie(?: ,)?$", " ".join(self.words))
         ):
             keyword = "suppose"
-        if self.is_statement and lead in ("given", "given any") and "=" not in _text(item):  # else it may condition
+        if (lead == "given any" or (self.is_statement and lead == "given")) and "=" not in _text(item):
             keyword = "fix"
         if keyword and re.search(r"[<>=]|\\(?:[lg]eq?|in)\b", _text(item)):
             self._start(keyword, self.has_claim and keyword == "if")
