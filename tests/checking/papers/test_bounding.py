@@ -28,6 +28,7 @@ TRUE = [
     (r"Suppose $X \le B$.", r"\E[X] \le B"),
     (r"Suppose $a_i \ge 0$ for all $i$. Suppose $b \le c$.", r"\sum_{i=1}^n a_i b \le \sum_{i=1}^n a_i c"),
     (rf"Define \[ R(c) = \E {F} c |g(f, X)|. \] Hence", rf"R(2) \ge \E {F} g(f, X)"),
+    (r"Consider the SVD $X = UDV^\top$.", r"I - \eta X X^\top = I - \eta U D^2 U^\top"),
     (CHAIN, r"p(a) < p(z)"),
     (STEP, r"x_t = q (q x_{t-2} + e_{t-2}) + e_{t-1}"),
 ]
@@ -57,6 +58,7 @@ FALSE = [
     (r"We have \[ p(a) \le p(b) \ge p(u). \] Hence", r"p(a) \le p(u)"),
     (r"We have \[ p(a) \le p(b) = p(u). \] Hence", r"p(a) < p(u)"),
     (rf"Define \[ R(c) = \E {F} c |g(f, X)|. \] Hence", rf"R(2) \le \E {F} g(f, X)"),
+    (r"Let $E = \{3 X \le 3\}$.", r"3 X \le 3"),
     (r"Suppose $a < b$ and $z \ge 0$.", r"a z < b z"),
     (STEP, r"x_t = q x_{t-1} + e_t"),
 ]

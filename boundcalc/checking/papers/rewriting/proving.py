@@ -22,7 +22,7 @@ from boundcalc.checking.papers.rewriting.equations import equations_in, instance
 from boundcalc.checking.papers.rewriting.forms.monomials import Word
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
 from boundcalc.checking.papers.rewriting.forms.places import Place
-from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, TooLarge, single, terms_of
+from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, TooLarge, as_number, single, terms_of
 from boundcalc.checking.papers.rewriting.laws.applying import by_identities, laws_on
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
@@ -81,6 +81,13 @@ class Rewriter:
             with suppress(*FAILURES):
                 for side, other in (fact.term.parts, fact.term.parts[::-1]) * (has_matrix and not fact.on_event):
                     term, value = single(forms.of(side, Place())), forms.of(other, Place())
+                    if (
+                        side.kind == "product"
+                        and other.kind == "name"
+                        and len(side.parts) > 2
+                        and as_number(value) is None
+                    ):
+                        continue  # a factorisation is put in for its name, which this would undo
                     if term and term[1] == 1 and not term[0].powers and _is_shorter(term[0].word, value):
                         rules[term[0].word] = (
                             value,
@@ -225,9 +232,9 @@ def _flattened(found: Rewritten) -> Rewritten:
 
 
 def _known(reason: Hashable, relation: PaperTerm, forms: NormalForms) -> list[KnownGap]:
-    """Nothing, if it cannot be multiplied out."""
+    """Nothing, if it cannot be multiplied out, or if the name of an event has taken its place."""
     with suppress(ZeroDivisionError):
-        if _is_finite(relation):
+        if relation.kind == "relation" and _is_finite(relation):
             return [KnownGap(forms.gap(relation), SIGNS[relation.value], reason)]
     return []
 
