@@ -24,6 +24,7 @@ SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
 STEP = r"(I - \eta H)"
 TRUE = [
+    (r"Let $M = z z^\top$. ", r"x^\top M x = \langle x, z \rangle^2"),
     (r"Let $U$ be orthogonal and $A = U D U^\top$. ", r"(A + I)^{-2} = U (D + I)^{-2} U^\top"),
     (r"Let $U$ be orthogonal. ", r"\mathrm{tr}(U (D + I) U^\top) = \mathrm{tr}(D + I)"),
     (r"Let $V = I + x x^\top$. ", r"\|u\|_{V}^2 = \|u\|_2^2 + (x^\top u)^2"),

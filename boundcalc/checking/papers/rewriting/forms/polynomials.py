@@ -170,7 +170,7 @@ class Ring:
     def _rewritings(self, word: Word) -> Iterator[tuple[int, int, Polynomial]]:
         for start, letter in enumerate(word):
             for end in range(start + 1, len(word) + 1) if self.rules else ():
-                if word[start:end] in self.rules and not self._is_conjugate(word[start:end]):
+                if word[start:end] in self.rules and not self._stays_apart(word[start:end]):
                     value, reason = self.rules[word[start:end]]
                     self.used.add(reason)
                     yield start, end, value
@@ -187,9 +187,10 @@ class Ring:
                 value = difference(constant(1), self.product(rest, inverse))
                 yield start - len(lead), start + 1, self.product(factor, value)
 
-    def _is_conjugate(self, word: Word) -> bool:
-        """UDUᵀ, with UᵀU = I, stays as it is although it has a name, so that its ends may cancel."""
-        return len(word) > 2 and self.rules.get((word[-1], word[0]), (ZERO,))[0] == constant(1)
+    def _stays_apart(self, word: Word) -> bool:
+        """Even if they have names, zzᵀ and UDUᵀ with UᵀU = I do, so that their ends may meet other factors."""
+        is_conjugate = len(word) > 2 and self.rules.get((word[-1], word[0]), (ZERO,))[0] == constant(1)
+        return is_conjugate or shapes_of(word) == "vr"
 
     def _of_root(self, pair: Word) -> Polynomial | None:
         """Two powers of one matrix, of which one is a root, as a single power or with the root last."""
