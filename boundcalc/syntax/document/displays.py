@@ -184,9 +184,9 @@ class _Splitter:
 
     def _resumed(self, texts: list[str]) -> int:
         """Where the row starts, past a sign that only repeats the last of the row before."""
-        last = next((each.text for each in reversed(self.chains[-1].sides[-1]) if not signs.is_blank(each.text)), "")
-        first = signs.first_shown(texts, 0)
-        return first + 1 if last in signs.OPERATIONS and texts[first : first + 1] == [last] else 0
+        *_, before, last = "", "", *(each.text for each in self.chains[-1].sides[-1] if not signs.is_blank(each.text))
+        first, is_operation = signs.first_shown(texts, 0), last in signs.OPERATIONS and before not in ("^", "_")
+        return first + 1 if is_operation and texts[first : first + 1] == [last] else 0
 
     def _cut(self, after: str = "") -> None:
         if self.chains[-1].signs or self.chains[-1].sides[0]:
@@ -209,6 +209,8 @@ class _Splitter:
         words = _words_at(texts, at).strip() if texts[at] in signs.TEXTS else ""
         is_part = bool(part_named(words))
         if not is_part and (not words[:1].isalpha() or _QUALIFIES.match(words) or _CONNECTS.match(words)):
+            return False
+        if re.match(r"(?:an?|some|any|another) ", words):  # it may be another one each time
             return False
         side = [each.text for each in self.chains[-1].sides[-1] if not signs.is_blank(each.text)]
         if side:
@@ -287,7 +289,10 @@ def _range_ahead(texts: list[str]) -> int:
         if is_end and not relation:
             rest = [texts[at + 1 + each] for each in outermost(texts[at + 1 :])]
             is_whole = not {":", r"\colon", r"\forall"} & set(rest[1:]) and "," not in "".join(rest).strip(", ")
-            return at + 1 if is_whole and _has_relation(texts[at + 1 :]) else 0
+            relations = [each for each in outermost(texts) if each > at and signs.relation_at(texts, each)[0]]
+            is_parted = relations and not {r"\quad", r"\qquad"}.isdisjoint(texts[relations[0] : relations[-1]])
+            if not is_parted or sum(not signs.is_blank(each) for each in texts[at + 1 : relations[0]]) != 1:
+                return at + 1 if is_whole and relations else 0  # else the range goes on, as in "∀ i ∈ A, j ≠ i"
         has_range |= bool(relation)
     return 0
 

@@ -124,6 +124,7 @@ def test_two_ways_to_write_one_thing(written, plain):
         (r"\max_\pi V^\pi_h", r"\max(V^{(\pi)}_{h}, (\pi), ())"),
         (r"\int_0^\pi e^\pi x \, dx", r"\int(product(power(e(), \pi()), x), (=(x, 0)), (\pi()))"),
         (r"|A|_1", "subscript(|(A), 1)"),
+        (r"|x y^\top|_1", "subscript(|(product(x, transpose(y))), 1)"),
         (r"\nabla \log p(x) r(x)", r"product(guess(\nabla(\log(call(p, x)), (), ())), call(r, x))"),
         (r"\nabla \log p(x)^\top", r"transpose(\nabla(\log(call(p, x)), (), ()))"),
         (r"E(S, T)", "call(E, S, T)"),
@@ -153,6 +154,14 @@ def test_trees(text, expected):
         r"a_1 + b_1 + \dots + a_n + b_n",
         r"a_1 b_n + \dots + a_n b_1",
         r"\sum a_t",
+        r"\sum a_{ik} x_k",
+        r"\sum_1^T w_t x_{t,i}",
+        r"\sum_k^n a_j",
+        r"\sum_i a_i \sum_{i < j} b_j",
+        r"\sup (w + g(x))",
+        r"\int_1^2 f(t) \, dt / t",
+        r"\int_0^1 f(x) dx \int_0^x g(y) dy",
+        r"\int_0^1 f(x) dx \int_0^1 g(x, y) dy",
         r"\sum a_{kl}",
         r"\max A_i",
         r"\sup f_i(x)",
@@ -206,6 +215,7 @@ def test_a_name_that_also_stands_alone(text, kind):
         (r"\argmin_{x \in S} (x - y)^2", "S y"),
         (r"\int_A x y \, dx", "A y"),
         (r"x_{s:t}", "x s t"),
+        (r"\exists t \le s \le n : x_s > 0", "n t x"),
         (r"V^\pi(s)", r"V^{()} \pi s"),
         (r"\exists k \in A, \exists s < t \le n : x_{k,s} > x_{k,t}", "A n x"),
         (r"\forall k \in A, \forall l \in B, x_{k,l} > 0", "A B x"),
@@ -243,6 +253,17 @@ def test_a_row_of_dots(sign, is_dropped):
     assert (parse([each.text for each in chain.sides[1]]) == read("b")) == is_dropped
 
 
+@pytest.mark.parametrize("words", ["a constant", "an even number", "small error", "remainder"])
+def test_words_that_may_be_another_quantity_each_time(words):
+    chain = layout_of(replace(formula_of(rf"a = b + \text{{{words}}}"), is_display=True)).chains[0]
+    with pytest.raises(BoundcalcError):
+        parse([each.text for each in chain.sides[1]])
+
+
+def test_a_function_m_beside_a_count_m():
+    assert parse(list("m(x+h)"), numbers={"m"}, functions={"m"}).kind == "call"
+
+
 def test_a_stack_under_a_sign_is_no_row():
     (chain,) = layout_of(formula_of(r"a = \sum_{\substack{j=1 \\ j \ne i}}^n b_j")).chains
     assert parse([each.text for each in chain.sides[1]]) == read(r"\sum_{j=1, j \ne i}^n b_j")
@@ -268,6 +289,9 @@ def test_words_as_a_quantity(text, sides):
         (r"& a \\ \le {} & c \\ ={}& d", r"a \le c = d"),
         (r"a &\le b - \\ &\quad - c \times \\ &\times d", r"a \le b - c d"),
         (r"a &\le b + \\ &\quad - c", r"a \le b - c"),
+        (r"a &\le (b)_+ \\ &\quad + c^- \\ &\quad - d", r"a \le (b)_+ + c^- - d"),
+        (r"\forall i \in A, j \ne i \quad a \le b", r"a \le b"),
+        (r"\forall x: x > 0 \quad a \le b", r"a \le b"),
         (r"a \le_{(i)} b \le^{\text{(a)}} c", r"a \le b \le c"),
         (r"\MoveEqLeft[2] a \\ &\le b \numberthis \\ &\le c \qquad \blacksquare", r"a \le b \le c"),
         (r"a &\le b \quad [\text{since } x > 0] \\ &\le c \ \ \ (x > 0) \eqno(3)", r"a \le b \le c"),
@@ -324,6 +348,8 @@ def test_a_transposed_capital_is_a_factor_unless_it_has_arguments(other, found):
     [
         (r"c^2 + c (a + b) + \frac{1}{\kappa}", {"c", r"\kappa"}),
         (r"c (a + b)", set()),
+        (r"\int \kappa^2 + \sigma_C^2 + \|f\|_{L^2} + x_A^\top A", set()),
+        (r"K^2 + K(x - y)", set()),
         (r"\sigma^2 + \sigma(a + b) + \delta^2", set()),
         (r"L^2 + \hat{L}_n(h)", set()),
         (r"L^2 + L(f(x) + y)", set()),

@@ -71,7 +71,7 @@ def _is_raised_factor(grammar: PaperGrammar, cursor: Cursor, name: PaperTerm, br
 
 
 def _is_called(grammar: PaperGrammar, name: PaperTerm, bracket: Group, power: list[Item] | None) -> bool:
-    is_count = is_letter(name) and name.value in ("n", "m") and name.value in grammar.numbers  # beside some n_k(t)
+    is_count = is_letter(name) and name.value == "n" and "n" in grammar.numbers  # beside some n_k(t)
     if any(each in (",", ";", r"\mid") for each in bracket.items) or (name.value in grammar.functions and not is_count):
         return True
     is_number = _is_number(grammar, name)

@@ -35,6 +35,8 @@ def operator(grammar: PaperGrammar, cursor: Cursor, sign: str) -> PaperTerm:
     elif over is not None and under in (["0"], ["1"]):
         under = [_running_index(first), "=", *under]
     elif over is not None and len(under) == 1 and under[0] in tuple("ijkt") and sign in (r"\sum", r"\prod"):
+        if under[0] not in stems_in(first):  # then it is the lower limit
+            raise NotUnderstood
         under, is_unnamed = [*under, "=", "1"], True
     where, upper = (
         _range(grammar, under) if over is None else (grammar.listed(under, ":", r"\mid"), grammar.listed(over))
@@ -52,18 +54,18 @@ def operator(grammar: PaperGrammar, cursor: Cursor, sign: str) -> PaperTerm:
 def _running_index(body: PaperTerm) -> str:
     """What runs where a sum does not say: the one index in its body."""
     indices = stems_in(node("list", *(x for part in walk(body) if part.kind == "name" for x in part.parts)))
-    letters = stems_in(body) & {"i", "j"} or stems_in(body) & indices
+    letters = stems_in(body) & (indices | {"i", "j"})
     if len(letters) != 1 or min(letters) not in ("i", "j", "k"):
         raise NotUnderstood
     return min(letters)
 
 
 def _unnamed_domain(body: PaperTerm) -> list[Item]:
-    """In sup f(x), the one argument runs over a set that is known by that letter alone."""
+    """In sup f(x), the one letter that is no function runs over a set that is known by that letter alone."""
     parts = list(walk(body))
-    places = (x for part in parts if part.kind in ("name", "call") for x in part.parts[part.kind == "call" :])
-    letters = stems_in(node("list", *places)) & stems_in(body)
-    if len(letters) != 1 or not re.fullmatch(r"\\?[a-z]+", x := min(letters)):
+    functions = {part.parts[0].value for part in parts if part.kind == "call"}
+    letters = stems_in(body) - functions
+    if not functions or len(letters) != 1 or not re.fullmatch(r"\\?[a-z]+", x := min(letters)):
         raise NotUnderstood
     if any(part.kind in ("mean", "unknown") or (part.kind == "name" and part.parts) for part in parts):
         raise NotUnderstood
@@ -73,11 +75,20 @@ def _unnamed_domain(body: PaperTerm) -> list[Item]:
 def _within_reach(body: PaperTerm, bound: set[str]) -> tuple[PaperTerm, tuple[PaperTerm, ...]]:
     """The body, and the factors after it. It ends before a later factor that binds the same letter anew."""
     for at, factor in enumerate(body.parts if body.kind == "product" else ()):
-        inner = {x.value for part in walk(factor) if part.kind == "operator" for x in variables_in(part.parts[1])}
+        operators = [part for part in walk(factor) if part.kind == "operator"]
+        inner = {x.value for part in operators for x in variables_in(part.parts[1])}
         before, rest = node("product", *body.parts[:at]), node("product", *body.parts[at:])
         if inner & bound and bound & stems_in(before) and bound.isdisjoint(stems_in(rest)):
+            if any(map(_may_run_the_other, operators)):
+                raise NotUnderstood
             return before if at > 1 else before.parts[0], rest.parts
     return body, ()
+
+
+def _may_run_the_other(term: PaperTerm) -> bool:
+    """Under Σ_{i<j} b_j, it is j that runs if i is bound already."""
+    others = (x.parts[1] for x in term.parts[1].parts if x.kind == "relation" and x.value not in ("=", "in"))
+    return any(is_letter(x) and x.value in stems_in(term.parts[0]) for x in others)
 
 
 def binder(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
@@ -154,6 +165,14 @@ def _of_a_set(grammar: PaperGrammar, sign: str, bracket: Group) -> PaperTerm:
     return terms[0] if len(terms) == 1 else PaperTerm("function", sign, tuple(terms))
 
 
+def _goes_on(grammar: PaperGrammar, cursor: Cursor, stem: str) -> bool:
+    """Whether the integrand does so after the differential, as in ∫ f(t) dt/t and ∫ f(x) dx ∫₀ˣ g(y) dy."""
+    start = cursor.at
+    cursor.skip_term()
+    rest, cursor.at = cursor.items[start : cursor.at], start
+    return bool(rest) and stem in stems_in(grammar.any(rest[rest[0] != r"\int" :]))
+
+
 def integral(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
     start = cursor.at
     cursor.take()
@@ -169,7 +188,8 @@ def integral(grammar: PaperGrammar, cursor: Cursor) -> PaperTerm:
             if passed <= inner and any(mark > at for mark in marks):  # this closes an inner integral
                 cursor.at = first
                 continue
-            if at == first or passed != inner + 1 or cursor.at in marks or (under is None and over is not None):
+            is_closed = at != first and passed == inner + 1 and cursor.at not in marks
+            if not is_closed or (under is None and over is not None) or _goes_on(grammar, cursor, stem):
                 cursor.skip_term()
                 return unknown(items[start : cursor.at])
             x, body = PaperTerm("name", stem), grammar.any(items[first:at])

@@ -21,8 +21,8 @@ _INFIX = signs.commands(
 _PREFIX = signs.commands("nabla partial det arg int iint oint dim bigotimes bigoplus Re Im #") | set(operators.BINDERS)
 _CHANGING = re.compile(r"(?:\\hat\{)?(?:\\theta|\\beta|[wxyzW])\}?")  # after Δ, these make the name of an increment
 _LEFT_OUT = re.compile(
-    r"\\mathrm\{(?:const(?:ant)?s?\.?|cs?te?|[hl]\.?o\.?t\.?|(?:high|low|small)(?:er)?-?order\w*|\w*terms\w*"
-    r"|\w+erbound|negl(?:igible)?|polylog|small|something\w*|stuff)\}",
+    r"\\mathrm\{(?:consts?\.?|\w*constant\w*|cs?te?|[hl]\.?o\.?t\.?|(?:high|low|small)(?:er)?-?order\w*|\w*terms\w*"
+    r"|\w+erbound|negl(?:igible)?|polylog|small(?:errors?)?|errorterm|remainder\w*|something\w*|stuff)\}",
     re.IGNORECASE,
 )
 _DIVISORS = signs.commands("sigma lambda eta delta epsilon varepsilon pi alpha beta gamma") | set("nmdkKLNTe")
@@ -125,7 +125,7 @@ class _Parser(PaperGrammar):
         if len(body) != 1 or (end and "," in where):  # that comma may end the range
             raise NotUnderstood
         is_chain = [each.kind for each in ranges.parts] == ["and"]
-        if is_chain and where[0] in tuple("ijklst") and where[1] in ("<", r"\le"):
+        if is_chain and where[1] in ("<", r"\le") and f"{where[0]}{where[2]}" in ("ij", "jk", "kl", "st"):
             ranges = node("list", self.any(where[:1]), *ranges.parts)
         sign = r"\bigcup" if items[0] == r"\exists" else r"\bigcap"
         return PaperTerm("operator", sign, (self.any(body[0]), ranges, NONE))

@@ -90,11 +90,13 @@ def raised(grammar: PaperGrammar, cursor: Cursor, base: PaperTerm, over: list[It
 
 def _may_be_vector(bars: PaperTerm) -> bool:
     """Of a matrix, |A|₁ and ‖A‖₁ may be two norms."""
-    return len(bars.parts) == 1 and _has_small_letter(bars.parts[0])
+    return len(bars.parts) == 1 and _ends_in_small_letter(bars.parts[0])
 
 
-def _has_small_letter(term: PaperTerm) -> bool:
-    return term.value.islower() if term.kind == "name" else any(map(_has_small_letter, term.parts))
+def _ends_in_small_letter(term: PaperTerm) -> bool:
+    if term.kind in ("name", "transpose"):
+        return term.value.islower()
+    return any(map(_ends_in_small_letter, term.parts[-1:] if term.kind == "product" else term.parts))
 
 
 def _may_be_matrix(term: PaperTerm) -> bool:
