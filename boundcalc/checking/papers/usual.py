@@ -11,11 +11,11 @@ from boundcalc.expressions.declared.statements import is_scalar
 from boundcalc.expressions.declared.terms import DeclaredTerm
 from boundcalc.syntax.document import signs
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex
-from boundcalc.syntax.document.translation.kinds import Kinds, family_of
+from boundcalc.syntax.document.translation.kinds import Kinds
 
 COUNTS = frozenset("nmdNMKT")
 _POSITIVE = signs.commands("sigma epsilon varepsilon lambda eta gamma tau rho kappa") | set("BCLRcprt")
-_POSITIVE_SEQUENCES = signs.commands("eta gamma kappa") | set("Cc")
+_POSITIVE_SEQUENCES = signs.commands("eta gamma kappa")
 
 
 def has_stated_range(name: PaperTerm, facts: Iterable[PaperStatement]) -> bool:
@@ -53,8 +53,10 @@ def usual_range(name: PaperTerm, x: sp.Symbol) -> list[tuple[sp.Basic, str]]:
 def for_every_term(name: PaperTerm, facts: Iterable[PaperStatement], kinds: Kinds) -> str:
     """LaTeX for the usual sign of step sizes, Lipschitz constants and bounds with an index; or nothing."""
     is_usual = name.value in _POSITIVE_SEQUENCES and kinds.shape(name) == "scalar" and not kinds.is_drawn(name.value)
+    is_usual &= kinds.shape(name._replace(parts=())) == "scalar"  # the entries of a vector have any sign
     sides = (side for fact in facts if fact.is_hypothesis and fact.term.kind == "relation" for side in fact.term.parts)
-    is_stated = any(side.kind == "name" and family_of(side) == family_of(name) for side in sides)
+    quantities = (side.parts[0] if side[:2] == ("operator", r"\sum") else side for side in sides)
+    is_stated = any(each.kind == "name" and each.value == name.value for each in quantities)
     written = name._replace(parts=tuple(PaperTerm("name", x) for x in "ijkl"[: len(name.parts)]))
     return rf"\text{{every }} {latex(written)} > 0" if is_usual and not is_stated else ""
 

@@ -61,6 +61,13 @@ FALSE = [
     (r"Let $E = \{3 X \le 3\}$.", r"3 X \le 3"),
     (r"Suppose $a < b$ and $z \ge 0$.", r"a z < b z"),
     (STEP, r"x_t = q x_{t-1} + e_t"),
+    (r"At each step draw $i$ and define \[ x_{t+1} = x_t - g_i. \] Hence", r"x_{t+1} = x_{t-1} - 2 g_i"),
+    (r"Define \[ x_{t+1} = x_t + \xi, \] where $\xi \sim N(0, 1)$. Hence", r"x_{t+1} = x_{t-1} + 2 \xi"),
+    ("", r"\E_i[c_i] \le c_i"),
+    ("", r"\sum_{|S| = 1}^k |S| g(S) = \sum_{|S| = 1}^k g(S)"),
+    ("", r"\sum_{|S| = 1, 2} |S| g(S) = \sum_{|S| = 1, 2} g(S)"),
+    (r"Suppose $\sum_{i=1}^n c_i = 0$, and $a \le b$.", r"\sum_{i=1}^n c_i x_i^2 a \le \sum_{i=1}^n c_i x_i^2 b"),
+    (r"Let $c \in \mathbb{R}^n$.", r"\sum_{i=1}^n |c_i| = \sum_{i=1}^n c_i"),
 ]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.questions import chains_in
-from boundcalc.checking.papers.rewriting.dependence import hidden_in
+from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_drawn_afresh
 from boundcalc.checking.papers.rewriting.laws.site import Rewritten, because
 from boundcalc.syntax.document.terms import PaperTerm, node, walk
 from boundcalc.syntax.document.translation.kinds import NameTraits
@@ -46,7 +46,8 @@ def _at_earlier_times(fact: PaperStatement, traits: NameTraits) -> Iterator[Pape
     whole = node("list", fact.term, *fact.conditions)
     is_plain = not any(part.kind in ("operator", "binder", "mean", "unknown") for part in walk(whole))
     for t in fact.variables if is_plain else ():
-        if _at(t, 1) in indices and not hidden_in(whole, frozenset({t.value}), traits):
+        is_hidden = hidden_in(whole, frozenset({t.value}), traits) or is_drawn_afresh(fact.term, t, traits)
+        if _at(t, 1) in indices and not is_hidden:
             for back in range(1, _FARTHEST + 1):
                 term, *conditions = _shifted(whole, t, -back).parts
                 others = tuple(x for x in fact.variables if x != t)

@@ -31,6 +31,15 @@ def is_plainly_random(stem: str, traits: NameTraits) -> bool:
     return is_estimate(stem) or stem in traits.random or stem[0] in "XYZ"
 
 
+def is_drawn_afresh(step: PaperTerm, t: PaperTerm, traits: NameTraits) -> bool:
+    """Whether a recurrence in t has a name that may be another at each step, as ξ in x_{t+1} = x_t + ξ and i in f_i."""
+    later = PaperTerm("sum", "", (t, PaperTerm("number", "1")))
+    if step.kind != "relation" or not any(x.kind == "name" and later in x.parts for x in walk(step.parts[0])):
+        return False
+    timeless = {x.value for x in walk(step.parts[1]) if x.kind == "name" and t not in walk(x)} & stems_in(step)
+    return not (timeless - stems_in(step.parts[0])).isdisjoint({*traits.random, "i", "j"})
+
+
 def running_in(where: PaperTerm) -> list[PaperTerm]:
     """In ‖u‖ ≤ 1, ‖v‖ ≤ 1, the second condition says nothing of u, so it has a variable of its own."""
     variables = variables_in(where)

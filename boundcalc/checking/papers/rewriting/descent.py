@@ -83,6 +83,7 @@ class Descent:
                 inside, body = around.within(side), side.parts[0]
                 own = Enclosing().within(side)
                 is_fixed = not any(own.moves(stem, self._kinds) for stem in stems_in(other))
+                is_fixed &= side.kind != "mean" or stems_in(other).isdisjoint(x.value for x in side.parts[1].parts)
                 is_fixed &= not hidden_in(other, own.moving, self._kinds.traits)
                 is_fixed &= not any(part.kind in ("unknown", "mean") or has_drawn_norm(part) for part in walk(other))
                 if is_fixed and self._kinds.shape(body) == "scalar":

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
-from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_plainly_random, running_in
+from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_drawn_afresh, is_plainly_random, running_in
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, is_count, outside_means
@@ -37,6 +37,7 @@ class Instantiation:
             not hidden_in(whole, frozenset(x.value for x in changed), traits)
             and not hidden_in(node("list", *changed.values()), bound, traits)
             and not any(self._is_implicit(x) for x in self.values if x in changed or x.value in self.around.moving)
+            and not any(is_drawn_afresh(self.fact.term, x, traits) for x in changed)
             and not any(self._is_of_other_kind(x, value) for x, value in changed.items())
         )
 

@@ -68,9 +68,12 @@ def _conditions(operator: PaperTerm, x: PaperTerm) -> Iterator[PaperTerm]:
             limits = PaperTerm("relation", ">=", (x, ends[0])), PaperTerm("relation", "<=", (x, ends[1]))
             yield from (each for each in limits if each.parts[1].value != r"\infty")
             yield from [PaperTerm("relation", "in", (x, PaperTerm("bracket", "[]", ends[1:])))] * (ends[0] == _ONE)
+    is_run = bool(operator.parts[2].parts) or any(
+        each.kind in ("number", "unknown") for each in operator.parts[1].parts
+    )
     for each in operator.parts[1].parts:
         for part in each.parts if each.kind == "and" else (each,):
-            if part.kind == "relation" and (part.value != "=" or part.parts[0] != x):
+            if part.kind == "relation" and (part.value != "=" or not (is_run or part.parts[0] == x)):
                 yield part
 
 
