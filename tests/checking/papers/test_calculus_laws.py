@@ -84,6 +84,10 @@ FALSE = [
     r"Let $t = 1$. Suppose $\frac{d}{dt} e^{y(t)} = g(t)$. \[ e^{y(2)} - e^{y(1)} = \int_1^2 g(s) \, ds \]",
     r"Suppose $\frac{d}{dt} e^{y(t)} = s g(t)$. \[ e^{y(2)} - e^{y(1)} = \int_1^2 s g(s) \, ds \]",
     SPACE + r"\[ \|\nabla_w^2 (w^\top w)\|_F = 2 \]",
+    r"\[ \nabla_\theta \log \pi = 0 \]",
+    SPACE + r"Define $F(w) = \|w\|_2^2$. \[ \nabla_{w_1} F(w) = 2 w \]",
+    r"Let $\hat{w} = \operatorname{argmin}_{w} F(w)$. \[ 0 = \nabla_\lambda F(\hat{w}) \]",
+    r"\[ \nabla_X \E[f(X, \theta)] = \E[\nabla_X f(X, \theta)] \]",
     BEST % r"w \in \mathcal{C}",
     BEST % r"\|w\| \le 1",
     BEST % r"w \in \mathbb{R}_+^d",
@@ -106,3 +110,14 @@ def test_a_true_step_is_shown(check, body):
 def test_a_false_step_is_not(check, body):
     found = check(body)[-1]
     assert (found.status, found.cause) == ("open", "")
+
+
+@pytest.mark.parametrize(
+    ("body", "need"),
+    [
+        (r"\[ \frac{d}{d\theta} (\theta p(1)) = p(1) \]", r"p \text{ not to vary with } \theta"),
+        (r"\[ \int_0^1 x u \, dx = \frac{u}{2} \]", r"u \text{ not to vary with } x"),
+    ],
+)
+def test_what_is_held_fixed_is_among_the_needs(check, body, need):
+    assert need in check(body)[-1].needs

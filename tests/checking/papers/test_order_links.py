@@ -24,6 +24,9 @@ TRUE = [
     r"Let $u, v \in \mathbb{R}^d$. Suppose $u = v + O(r)$. \[ n u = n v + O(n r) \]",
     r"\[ \frac{1}{\mathrm{poly}(n)} + (a + 1) b = \frac{1}{\mathrm{poly}(n)} + a b + b \]",
     r"Suppose $a \ge 1 - O(r)$. \[ 1 - a \le O(r) \]",
+    r"Suppose $a - b \lesssim r^2$. \[ 2 a - 2 b \lesssim r^2 \]",
+    r"\[ 1 - 2 a \ge 1 - O(a) \]",
+    r"\[ 2 \omega(x) - \omega(x) = \omega(x) \]",
 ]
 FALSE = [
     r"\[ -5 = (1 + O(1))^2 \]",
@@ -45,6 +48,18 @@ FALSE = [
     r"Let $b < 0$. \[ b \lesssim 2 b \]",
     r"\[ 1/n = \Theta(1) \]",
     r"\[ 1/n = o(1/n) \]",
+    r"\[ \frac{1}{n^2} \ge O(1/n) \]",
+    r"\[ (1 + \eta) y^2 \le (1 - O(\eta)) y^2 \]",
+    r"Suppose $O(a^2) \le b + O(c)$. \[ a^2 - b \le O(c) \]",
+    r"Suppose $a - b \lesssim r^2$. \[ b - a \lesssim r^2 \]",
+    r"Suppose $a \gtrsim -r^2$. \[ r^2 \lesssim |a| \]",
+    r"Suppose $a \lesssim -r^2$. \[ |a| \lesssim r^2 \]",
+    r"Suppose $\log p \lesssim r^2$. \[ -\log p \lesssim r^2 \]",
+    r"\[ O(1)^{\|u\|_2} = O(1) \]",
+    r"Define $r(n) := O(1/n)$. \[ 0 \le r(n) \]",
+    r"Suppose $K = \Theta(0)$. \[ K = O(1/n) \]",
+    r"\[ \mathrm{poly}(n, d) - \mathrm{poly}(n, d) = 0 \]",
+    r"Suppose $a - c = b + o(1)$ and $d - c = b + o(1)$. \[ a - d = O(1/n) \]",
     r"Let $u \in \mathbb{R}^d$ and $A \in \mathbb{R}^{d \times d}$. \[ u = A \cdot O(\|u\|_2) \]",
 ]
 
@@ -62,3 +77,38 @@ def test_a_false_order_is_not(check, body):
 
 def test_a_regime_is_among_the_needs(check):
     assert r"\epsilon \le 1" in check(TRUE[2])[-1].needs
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        r"\omega(1)",
+        r"\omega(n)",
+        r"\mathrm{o}(1)",
+        r"\varOmega(n)",
+        r"\Theta^*(n)",
+        r"\mathscr{O}(n)",
+        r"\text{Poly}(n)",
+        r"poly(n)",
+    ],
+)
+def test_an_order_is_no_one_quantity(check, order):
+    body = rf"Suppose $a - c = b + {order}$ and $z - c = b + {order}$. \[ a - z = 0 \]"
+    assert check(body, seconds=10)[-1].status == "open"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"Suppose $f(x) = O(x^2)$ as $x \to 0$. \[ f(n) = O(n^2) \]",
+        r"Suppose $a_i = O(1)$ for each fixed $i$. \[ a_n = O(1) \]",
+    ],
+)
+def test_a_uniform_constant_is_among_the_needs(check, body):
+    assert any("one constant for all" in need for need in check(body)[-1].needs)
+
+
+def test_a_soft_order_that_is_not_shown_is_open(check, monkeypatch):
+    monkeypatch.undo()
+    found = check(rf"\[ \frac{{\log n}}{{n}} \le {SOFT}(1/n) \]", seconds=10)[-1]
+    assert (found.status, found.cause) == ("open", "") and found.reading

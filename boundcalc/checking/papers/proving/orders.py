@@ -19,7 +19,13 @@ import sympy as sp
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.questions import Question
 from boundcalc.checking.papers.proving.rewritten import RewritingProver
-from boundcalc.checking.papers.proving.translated import LinkProof, TranslatedProver
+from boundcalc.checking.papers.proving.translated import (
+    LinkProof,
+    TranslatedProver,
+    claims_a_gain,
+    is_one_sided,
+    uniformity,
+)
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.settings import LinkSetting
@@ -31,11 +37,12 @@ from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, wa
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.translator import BIG_O, SOFT_O, is_order
 
-_ZERO, _ONE, _TWO = (PaperTerm("number", each) for each in "012")
+_ZERO, _ONE, _TWO, _THREE = (PaperTerm("number", each) for each in "0123")
 _HIDDEN = PaperTerm("name", r"c^{\mathrm{hidden}}")
 _C = node("power", _HIDDEN, _TWO)  # a square, so that its sign is plain
 _K = node("product", PaperTerm("number", "4096"), node("sum", _ONE, _C, *(node("product", *[_C] * k) for k in (2, 3))))
 _SHARES = 5  # of a link's time, so that some is left for the translation
+_TIMES = (_ZERO, PaperTerm("name", "t"))  # at these, Θ is a path of parameters or of kernels
 _SMALL = (r"\epsilon", r"\varepsilon")
 _METHOD = "the laws of orders"
 _REASON = "Gather the orders of each side, and write the premises with one hidden constant. It is enough to show this."
@@ -95,7 +102,7 @@ class _Expansion:
             return self._product(self.of(parts[0]), _Gathered(node(kind, _ONE, parts[1])))
         if kind == "product":
             return reduce(self._product, map(self.of, parts))
-        if kind == "power" and parts[1].value in ("2", "3") and self._is_any:  # its factors are one quantity
+        if kind == "power" and parts[1] in (_TWO, _THREE) and self._is_any:  # its factors are one quantity
             return reduce(self._product, [self.of(parts[0])] * int(parts[1].value))
         if (kind, value) == ("function", r"\sqrt") and (inner := self.of(parts[0])).plain == _ZERO and self._is_any:
             roots = (x._replace(of=term._replace(parts=(_size(x.of, self._kinds),))) for x in inner.orders)
@@ -103,7 +110,7 @@ class _Expansion:
         raise _NoOrder
 
     def _order(self, head: str, inner: _Gathered) -> _Gathered:
-        is_known = head in (*BIG_O, *SOFT_O) or (head == r"\Theta" and self._is_any)
+        is_known = head in (*BIG_O, *SOFT_O) or (head == r"\Theta" and self._is_any and inner.plain not in _TIMES)
         if not is_known or head in self._kinds.traits.mentions or inner.orders:
             raise _NoOrder
         return _Gathered(_ZERO, (_Order(inner.plain, head in SOFT_O),))
@@ -128,7 +135,13 @@ def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]
         yield from _bounds(relation("<~", left, right), kinds, is_premise) if sign == "≍" else ()
         return
     one, other = _Expansion(kinds, True).of(left), _Expansion(kinds, is_premise).of(right)
-    if is_premise and sign != ">=" and one.plain == _ZERO and len(one.orders) == 1 and not one.orders[0].is_soft:
+    if (
+        is_premise
+        and sign != ">="
+        and one.plain == other.plain == _ZERO
+        and len(one.orders) == 1
+        and not one.orders[0].is_soft
+    ):
         one = _Gathered(_size(one.orders[0].of, kinds)) if left.kind == "call" and left.parts[0].value in BIG_O else one
     sizes: tuple[_Order, ...]
     if sign == "<~" and not other.orders and not (is_premise and one.orders) and kinds.shape(right) == "scalar":
@@ -141,7 +154,7 @@ def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]
         raise _NoOrder
     if kinds.shape(gap) != "scalar" and (sign != "=" or kinds.shape(gap) != "vector"):
         raise _NoOrder
-    yield from [_Bound(_Order(gap), sizes, sign in ("=", "<~"))] * (gap != _ZERO)
+    yield from [_Bound(_Order(gap), sizes, sign in ("=", "<~") and not is_one_sided(link))] * (gap != _ZERO)
     yield from (_Bound(x, sizes, True) for x in one.orders if not is_premise)
 
 
@@ -188,6 +201,8 @@ class _OrderProver:
             setting = self._setting(claim, [])
             found = self._rewritten(setting) or self._translated.widely(setting)
             return (setting, found) if found else None
+        if claims_a_gain(claim):
+            return None
         bounds, proofs = list(_bounds(claim, self._kinds, False)), list[LinkProof]()
         for bound in bounds:
             if not (parts := self._bounded(bound)):
@@ -215,6 +230,7 @@ class _OrderProver:
         statements = tuple(x for proof in proofs for each in proof.statements for x in self._origins.get(each, (each,)))
         needs = [need for proof in proofs for need in proof.needs]
         needs += (latex(each.term) for each in statements if each.source is _REGIME)
+        needs += uniformity(statements)
         parts = tuple(part for proof in proofs if (part := proof.verdict.proof) is not None)
         methods = (word for proof in proofs for word in proof.verdict.method.split("; "))
         grounds = Grounds.of(Deduction(claim, _METHOD, _REASON, premises=parts), ())

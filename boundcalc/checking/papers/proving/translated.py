@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -22,8 +22,8 @@ from boundcalc.expressions.printing.formats import to_text
 from boundcalc.expressions.reading import Reading
 from boundcalc.objects.decide import only_proved
 from boundcalc.prover.verdict import Grounds, Verdict
-from boundcalc.syntax.document.terms import node, walk
-from boundcalc.syntax.document.translation.translator import is_order
+from boundcalc.syntax.document.terms import PaperTerm, latex, node, walk
+from boundcalc.syntax.document.translation.translator import has_other_order, is_order, is_order_symbol
 
 NARROW = 0.6  # in shares of a link's time: a search with few premises
 GLANCE, _HOPEFUL = 0.3, 1.5  # in such shares: a first look, and a search among the laws that may well succeed
@@ -55,8 +55,46 @@ def credited(
     is_plain = any(part[:2] == ("norm", "") for part in walk(setting.term))
     needs += (_EUCLIDEAN,) * (is_plain and is_translated and has_dual_norm(setting))
     used = [each.statement for each in _used(premises, verdict)]
+    needs += tuple(uniformity(used))
     is_expanded = any(each.role != "assumed" or each.term.value == "=" for each in used)
     return LinkProof(verdict, (*used, *(setting.expanded if is_expanded else setting.in_claim)), needs)
+
+
+def uniformity(premises: Sequence[PaperStatement]) -> Iterator[str]:
+    """An order that is stated for all x may hide a dependence on x, or hold only near a limit."""
+    for each in premises:
+        if is_order(each.term) and (variables := [latex(x) for x in each.variables if x in walk(each.term)]):
+            yield rf"{latex(each.term)} \text{{ with one constant for all }} {', '.join(variables)}"
+
+
+def is_one_sided(link: PaperTerm) -> bool:
+    """Whether it is an a ≲ b that may say nothing of |a|, since a side is written as one that may be negative."""
+
+    def is_signed(term: PaperTerm, with_logarithms: bool) -> bool:
+        if term.kind in ("sum", "product", "guess", "fraction", "mean", "operator"):
+            return any(
+                is_signed(x, with_logarithms) for x in term.parts[: None if term.kind in ("sum", "product") else 1]
+            )
+        return term.kind == "negative" or (with_logarithms and term.value == r"\log")
+
+    if link.value not in ("<~", ">~"):
+        return False
+    small, large = link.parts[:: 1 if link.value == "<~" else -1]
+    return is_signed(small, True) or is_signed(large, False)
+
+
+def claims_a_gain(link: PaperTerm) -> bool:
+    """Whether an O stands as in a ≥ O(g) or a ≤ (1 − O(g)) b. Ω is meant there, as any O would say next to nothing."""
+
+    def tightens(term: PaperTerm, is_upper: bool) -> bool:
+        kind, _, parts = term
+        if is_order_symbol(term):
+            return not is_upper
+        is_inverse = kind == "power" and parts[1].kind == "negative"
+        turned = 1 if kind == "fraction" else 0 if kind == "negative" or is_inverse else None
+        return any(tightens(part, is_upper != (at == turned)) for at, part in enumerate(parts))
+
+    return link.value in ("<", "<=", ">", ">=") and tightens(link.parts[1], "<" in link.value)
 
 
 def has_dual_norm(setting: LinkSetting) -> bool:
@@ -91,7 +129,13 @@ class TranslatedProver:
         return None
 
     def widely(self, setting: LinkSetting) -> LinkProof | None:
-        premises, ranges = setting.serving, setting.serving_ranges
+        is_misread = has_other_order(setting.term) or any(is_order(each.term) for each in setting.in_claim)
+        if is_misread or (is_order(setting.term) and claims_a_gain(setting.term)):
+            return None
+        premises = [
+            x for x in setting.serving if not (has_other_order(x.statement.term) or is_one_sided(x.statement.term))
+        ]
+        ranges = setting.serving_ranges
         if (verdict := self._proof(setting, premises, list(ranges), _share(setting, premises))) is None:
             return None
         found = credited(setting, verdict, premises, ranges)

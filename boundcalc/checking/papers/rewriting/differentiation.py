@@ -41,6 +41,14 @@ def underived(head: PaperTerm, mark: str) -> PaperTerm | None:
     return head._replace(value=head.value[len(before) : -len(after)]) if is_marked else None
 
 
+def is_by_argument(gradient: PaperTerm) -> bool:
+    """Whether ∇ₓf(y) is the whole gradient of f at y, and not that by a parameter or by a block such as y₁."""
+    (head, point), variables = gradient.parts[0].parts, gradient.parts[1].parts
+    letters = set(re.findall(r"\\?[A-Za-z]+", point.value)) - stems_in(head) if point.kind == "name" else set()
+    is_own = all(x.value in letters and (x == point or not x.parts) for x in variables)
+    return is_own and (bool(variables) or has_plain_indices(head))
+
+
 def has_plain_indices(head: PaperTerm) -> bool:
     """Whether its gradient is by its argument. That of f_θ(x) is often by θ."""
     return stems_in(node("list", *head.parts)) <= _FIXED_INDICES and r"\theta" not in head.value
@@ -97,12 +105,8 @@ class Differentiation:
         operand, (_, _, variables), (_, _, order) = term.parts
         if order not in ((), (TWO,)) or len(variables) > 1 or any(x.kind != "name" for x in variables):
             raise NoDerivative
-        if term.value == r"\nabla" and operand.kind == "call" and len(operand.parts) == 2:
-            head, point = operand.parts
-            letters = set(re.findall(r"\\?[A-Za-z]+", point.value)) - stems_in(head) if point.kind == "name" else set()
-            is_own = all(x.value in letters for x in variables)
-            if is_own and (variables or has_plain_indices(head)):
-                return self._at(head, point, 1 + len(order))
+        if term.value == r"\nabla" and operand.kind == "call" and len(operand.parts) == 2 and is_by_argument(term):
+            return self._at(operand.parts[0], operand.parts[1], 1 + len(order))
         if not variables or variables[0].value not in stems_in(operand):
             raise NoDerivative
         if term.value == r"\nabla" and operand.kind == "call" and not _is_shown_once(variables[0], operand):
@@ -157,7 +161,8 @@ class Differentiation:
             raise NoDerivative
         if may_hide_matrices(body, self._kinds):
             raise NoDerivative
-        if others := sorted(_values_in(body) & stems_in(body) - {x.value}):
+        fixed = {each.parts[0].value for each in walk(body) if each.kind == "call" and not self._varies(each)}
+        if others := sorted((_values_in(body) | fixed) & stems_in(body) - {x.value}):
             variable = "the argument}" if x == _POINT else f"}} {latex(x)}"
             self._presume(rf"{', '.join(others)} \text{{ not to vary with {variable}")
         if self._kinds.shape(body) != "scalar" or (order > 1 and self._kinds.shape(x) not in ("scalar", "vector")):

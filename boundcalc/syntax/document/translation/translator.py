@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -23,26 +24,37 @@ _KNOWN_CALLS = {
     (r"\mathrm{sign}", 1): "sign",
 }
 BIG_O = ("O", r"\mathcal{O}", r"\mathrm{O}")
-SOFT_O = (r"\tilde{O}", r"\tilde{\mathcal{O}}")
-_OTHER_ORDERS = (
-    "o",
-    *SOFT_O,
-    r"\Omega",
-    r"\Theta",
-    r"\tilde{\Omega}",
-    r"\tilde{\Theta}",
-    r"\mathrm{poly}",
-)
+SOFT_O = (r"\tilde{O}", r"\tilde{\mathcal{O}}", r"\mathcal{\tilde{O}}", r"\tilde{\mathrm{O}}")
+_ORDER_SYMBOL = re.compile(r"(?:\\\w+\{)*(?:[Oo]|\\(?:var)?(?:Omega|Theta)|\\omega)\}*(?:\^.*)?")  # in any font
+_POLYNOMIAL = re.compile(r"\\\w+\{poly(?:log)?\}", re.IGNORECASE)
 _NUMBER_SETS = {r"\mathbb{R}": "", r"\mathbb{Z}": "", r"\mathbb{N}": ">= 0", r"\mathbb{N}^{*}": ">= 1"}
 _NUMBER_SETS |= {r"{\mathbb{R}_{+}}": ">= 0", r"{\mathbb{N}_{+}}": ">= 1", r"{\mathbb{Z}_{+}}": ">= 0"}
 
 
 def is_order(term: PaperTerm) -> bool:
     """Whether it hides a constant."""
-    return any(
-        part.value in ORDERS or (part.kind == "call" and part.parts[0].value in (*BIG_O, *_OTHER_ORDERS))
-        for part in walk(term)
-    )
+    return any(part.value in ORDERS or is_order_symbol(part) for part in walk(term))
+
+
+def is_order_symbol(term: PaperTerm) -> bool:
+    """Whether it is O(g), ω(g), poly(n) or the like, which may be another quantity each time that it is written."""
+    kind, value, parts = term
+    if kind == "product":
+        return "p o l " in " ".join(part.value for part in parts)
+    if kind != "call":
+        return kind == "name" and bool(_POLYNOMIAL.fullmatch(value))
+    if parts[0].value == r"\omega" and parts[1].kind == "name" and parts[1].value in set("uvwxyz"):
+        return False  # a function of a point
+    return bool(_ORDER_SYMBOL.fullmatch(parts[0].value) or _POLYNOMIAL.fullmatch(parts[0].value))
+
+
+def has_other_order(term: PaperTerm) -> bool:
+    """Whether it has such a symbol that the formula language lacks. No proof may rest on its translation."""
+    return any(is_order_symbol(part) and not _is_big_o(part) for part in walk(term))
+
+
+def _is_big_o(term: PaperTerm) -> bool:
+    return term.kind == "call" and term.parts[0].value in BIG_O and not term.parts[0].parts
 
 
 class Translator(Namer):
@@ -89,6 +101,8 @@ class Translator(Namer):
         if kind == "guess":
             self.is_guess = True
             return self.number(parts[0])
+        if is_order_symbol(term) and not _is_big_o(term):
+            raise Untranslatable
         if kind == "call":
             return self._call(parts[0], list(parts[1:]))
         if kind == "operator" and value not in (r"\bigcup", r"\bigcap"):
@@ -119,8 +133,6 @@ class Translator(Namer):
         return f"({sign.join(f'({self.number(part)})' for part in parts)})"
 
     def _call(self, head: PaperTerm, arguments: list[PaperTerm]) -> str:
-        if head.value in _OTHER_ORDERS and len(arguments) == 1 or (head.value in BIG_O and head.parts):
-            raise BoundcalcError(f"of the symbols for orders only O(…) is read, and not {latex(head)}(…)")
         known = "O" if head.value in BIG_O else _KNOWN_CALLS.get((head.value, len(arguments)))
         if known and not head.parts and head.value not in self.kinds.traits.mentions:
             return f"{known}({', '.join(map(self.number, arguments))})"

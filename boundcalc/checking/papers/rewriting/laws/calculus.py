@@ -18,6 +18,7 @@ from boundcalc.checking.papers.rewriting.differentiation import (
     Differentiation,
     NoDerivative,
     has_plain_indices,
+    is_by_argument,
     may_hide_matrices,
     number,
     outer_derivative,
@@ -63,7 +64,7 @@ def _of_an_outer_function(term: PaperTerm, site: LawSite) -> Replacement | None:
     if term.kind != "derivative" or (term.value != r"\nabla" and not term.parts[1].parts):
         return None
     operand, variables, order = term.parts
-    if all(part.kind in _ARITHMETIC for part in walk(operand)):
+    if all(part.kind in _ARITHMETIC and part.kind != "constant" for part in walk(operand)):  # π may be a policy
         return Replacement(ZERO, because()) if ZERO not in order.parts else None
 
     def at(inner: PaperTerm, order: PaperTerm = order) -> PaperTerm:
@@ -105,6 +106,8 @@ def _under_an_integral(term: PaperTerm, site: LawSite) -> Replacement | None:
     is_plain = body.kind == "call" and len(body.parts) > 2 and all(x.kind != "call" for x in body.parts[1:])
     if not is_plain or _has_inner_arithmetic(body) or limits - own or own & stems_in(term.parts[1]):
         return None
+    if outer.kind == "mean" and term.parts[1].parts:
+        return None  # the law may vary with that variable
     presumed = _UNDER_MEAN if outer.kind == "mean" else _UNDER_INTEGRAL
     return Replacement(over(outer, term._replace(parts=(body, *term.parts[1:]))), because(presumed=[presumed]))
 
@@ -126,9 +129,9 @@ def _at_an_optimiser(term: PaperTerm, site: LawSite) -> Replacement | None:
         if (
             is_free
             and sides == {term.parts[0], node("call", head, x)}
-            and stems_in(head).isdisjoint(map(latex, variables))
+            and (is_by_argument(term) or (variables == (x,) and x.value not in stems_in(head)))
         ):
-            inside = rf"{latex(points[0])} \text{{ to be an interior point of the domain of }} {latex(head)}"
+            inside = rf"{latex(points[0])} \text{{ to be interior to the set on which it optimises }} {latex(head)}"
             return Replacement(ZERO, because(fact, presumed=[_SMOOTH, inside]))
     return None
 
@@ -181,7 +184,8 @@ def _of_a_power(term: PaperTerm, site: LawSite) -> Replacement | None:
     body, x, *ends = found
     if (degree := _degree(body, x, site)) is None or hidden_in(body, frozenset({x.value}), site.kinds.traits):
         return None
-    values, presumed = [], []
+    others = sorted({latex(each) for each in walk(body) if each.kind == "name"} - {latex(x)})
+    values, presumed = [], [rf"{', '.join(others)} \text{{ not to vary with }} {latex(x)}"] * bool(others)
     is_polynomial = degree >= 0 and not any(map(_is_root, walk(body)))
     for end in ends:
         if _INFINITY in walk(end) or end == ZERO:
