@@ -9,6 +9,7 @@ from itertools import chain
 
 import sympy as sp
 
+from boundcalc.algebra.budget import Budget
 from boundcalc.checking.papers import usual
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.questions import Question
@@ -32,6 +33,7 @@ from boundcalc.syntax.document.terms import PaperTerm, latex, stems_in, walk
 from boundcalc.syntax.document.translation.translator import is_order
 
 _DEEPEST, _MOST_TRANSLATED = 12, 3
+_SHARES = 3  # of a link's time, for all its goals
 _FINITE = r"\text{that each series, integral and supremum is finite}"
 _RANGE = PaperPremise("", "", 0)
 
@@ -46,6 +48,8 @@ class RewritingProver:
         self._is_euclidean = not has_dual_norm(setting)
         self._verdicts: list[Verdict] = []
         self._translations = 0
+        self._share = Budget.worth(translated.seconds).work  # for one goal
+        self._budget = Budget(_SHARES * self._share)
 
     def as_a_whole(self) -> LinkProof | None:
         return self._with_fewest_ranges(lambda signs: self._rewritten(Subgoal(self._question.claim), signs))
@@ -99,7 +103,7 @@ class RewritingProver:
             return found if found.level or not name.parts else self._sign_of_family(name, around)
 
         facts = self._facts_within(place) if with_facts else _of_ranges(place)
-        return Rewriter(facts, self._kinds, sign_of, place, self._is_euclidean)
+        return Rewriter(facts, self._kinds, sign_of, place, self._is_euclidean, self._budget.share(self._share))
 
     def _sign_of_family(self, name: PaperTerm, around: Enclosing) -> PlainSign:
         """What is stated of every term of a sequence, or else is usual for it."""

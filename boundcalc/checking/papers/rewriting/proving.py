@@ -13,6 +13,7 @@ from functools import cache, cached_property
 from itertools import chain, islice
 from typing import Any
 
+from boundcalc.algebra.budget import Budget, Exhausted
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.proving.signs import PlainSign
 from boundcalc.checking.papers.rewriting.bounding import bounds_in, by_bounds
@@ -23,7 +24,7 @@ from boundcalc.checking.papers.rewriting.forms.monomials import Word
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
 from boundcalc.checking.papers.rewriting.forms.places import Place
 from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, TooLarge, as_number, single, terms_of
-from boundcalc.checking.papers.rewriting.laws.applying import by_identities, laws_on
+from boundcalc.checking.papers.rewriting.laws.applying import Identities, laws_on
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in, walk
@@ -33,6 +34,7 @@ from boundcalc.syntax.document.translation.translator import is_order
 SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_FORMS, _MOST_COMBINED, _LARGEST = 24, 4, 500  # forms of a link; those tried with premises; the nodes of one
 _MOST_ALIGNED = 2
+_NODES_A_UNIT, _GRACE = 10, 200  # of work; what may be overspent on the forms that have been found
 _SHORT = 25  # the nodes of a fact that may meet a condition
 _INTERVALS = ("[]", "[)", "(]", "()")
 FAILURES = (TooLarge, ZeroDivisionError, RecursionError)
@@ -41,7 +43,8 @@ FAILURES = (TooLarge, ZeroDivisionError, RecursionError)
 class Rewriter:
     """It shows that a link holds wherever its sides have values, at any point of the operators `around` it.
 
-    `is_euclidean` says whether a norm with no subscript is the Euclidean one.
+    `is_euclidean` says whether a norm with no subscript is the Euclidean one. Once the `budget` is spent, a link is
+    tried only as it stands.
     """
 
     def __init__(
@@ -51,14 +54,17 @@ class Rewriter:
         sign_of: Callable[[PaperTerm, Enclosing], PlainSign],
         around: Enclosing,
         is_euclidean: bool,
+        budget: Budget,
     ) -> None:
+        self._budget = budget
         facts = [fact for fact in facts if not is_order(fact.term)]
         self._stated = {fact.term: fact for fact in facts if not fact.conditions and not fact.variables}
         self._facts = [f for f in facts if f.term.kind == "relation" and f.term.value in SIGNS]
         self._kinds, self._sign_of, self._around, self._is_euclidean = kinds, sign_of, around, is_euclidean
         self._site = LawSite(kinds, around, is_euclidean, facts, self.holds)
         self._laws_on = cache(lambda form: list(laws_on(form, self._site)))
-        self._by_identities = cache(lambda form: list(by_identities(form, self._site)))
+        identities = Identities(self._site)
+        self._by_identities = cache(lambda form: list(identities.on(form)))
         self._derived: dict[Hashable, Rewritten] = {}
         self._met: dict[tuple[PaperTerm, Enclosing], bool] = {}
         self._conditions: set[Hashable] = set()  # the reasons why the conditions of facts hold
@@ -168,11 +174,14 @@ class Rewriter:
                 return self._confirmed(form, [], used)
             found.append((bool(used), len(gap), len(found), form, used))
         for *_, form, used in sorted(found)[:_MOST_COMBINED]:
+            if used and self._budget.work <= -_GRACE:
+                break
             relations = [
                 (fact, each) for fact in facts for each in instances(fact, form, self._around, self._kinds, self.holds)
             ]
             laws = [each for each in self._laws_on(form) if sign != "=" or each[1].value == "="]
             known = [gap for why, each in (*relations, *laws) for gap in _known((why, each), each, forms)]
+            self._spend(form, *(each for _, each in (*relations, *laws)))
             if needed := combination(forms.ring, forms.gap(form), sign, known):
                 return self._confirmed(form, [gap.reason for gap in needed], used)
         return None
@@ -184,16 +193,21 @@ class Rewriter:
         equations, bounds, seen = list(equations_in(facts)), list(bounds_in(facts)), {claim}
         pending: list[tuple[int, int, PaperTerm, frozenset[Hashable]]] = [(0, 0, claim, frozenset())]
         yield claim, frozenset()
-        while pending:
+        while pending and self._budget.work > 0:
             *_, form, used = heapq.heappop(pending)
             stated = ((each.fact, each.within(form, self._around, self._kinds, self.holds)) for each in equations)
             for reason, new in chain(self._by_identities(form), stated, by_bounds(form, bounds, self._site)):
                 if new not in seen and _size(new) < _LARGEST and (known := _known(reason, new, forms)):
                     seen.add(new)
+                    self._spend(new)
                     yield new, used | {reason}
                     if len(seen) > _MOST_FORMS:
                         return
                     heapq.heappush(pending, (len(known[0].polynomial), len(seen), new, used | {reason}))
+
+    def _spend(self, *relations: PaperTerm) -> None:
+        with suppress(Exhausted):
+            self._budget.spend(sum(map(_size, relations)) / _NODES_A_UNIT)
 
     def _confirmed(self, form: PaperTerm, premises: list[Any], used: frozenset[Hashable]) -> Rewritten | None:
         """It is done again with only what it needed, so that nothing else is listed."""

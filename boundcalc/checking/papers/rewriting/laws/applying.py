@@ -18,7 +18,7 @@ from boundcalc.checking.papers.rewriting.laws.site import (
     Rewritten,
     because,
 )
-from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket, parts_with_scopes
+from boundcalc.checking.papers.rewriting.scopes import Enclosing, is_labelled_bracket, parts_with_scopes
 from boundcalc.syntax.document.terms import PaperTerm
 
 
@@ -37,31 +37,41 @@ def laws_on(relation: PaperTerm, site: LawSite) -> Iterator[Law]:
         yield from instances(relation, site)
 
 
-def by_identities(relation: PaperTerm, site: LawSite) -> Iterator[tuple[Rewritten, PaperTerm]]:
-    """For each identity that fits somewhere, its grounds, and the relation with it used throughout."""
-    _load()
-    sites: dict[tuple[PaperTerm, int], list[tuple[int, LawSite]]] = {}
+class Identities:
+    """The forms of one link share most of their parts, so it is remembered which identities fit within each part."""
 
-    def inner_sites(term: PaperTerm, here: LawSite) -> list[tuple[int, LawSite]]:
-        if (key := (term, id(here))) not in sites:
-            scopes = (each for each in parts_with_scopes(term, here.around) if not each[1].is_under_derivative)
-            sites[key] = [(at, here if scope is here.around else here.at(scope)) for at, scope in scopes]
-        return sites[key]
+    def __init__(self, site: LawSite) -> None:
+        _load()
+        self._site, self._fitting_within = site, cache(self._fitting)
 
-    def throughout(
-        term: PaperTerm, here: LawSite, rule: Identity, grounds: list[Rewritten], is_whole: bool
+    def on(self, relation: PaperTerm) -> Iterator[tuple[Rewritten, PaperTerm]]:
+        """For each identity that fits somewhere, its grounds, and the relation with it used throughout."""
+        for name, rule in IDENTITIES:
+            grounds: list[Rewritten] = []
+            if (new := self._throughout(relation, self._site.around, True, rule, grounds)) != relation:
+                yield sum(grounds, because(name)), new
+
+    def _fitting(self, term: PaperTerm, around: Enclosing, is_whole: bool) -> frozenset[Identity]:
+        here = self._site.at(around)
+        own = frozenset(rule for _, rule in IDENTITIES if is_whole and rule(term, here))
+        return own.union(*(self._fitting_within(term.parts[at], *place) for at, place in _places(term, around)))
+
+    def _throughout(
+        self, term: PaperTerm, around: Enclosing, is_whole: bool, rule: Identity, grounds: list[Rewritten]
     ) -> PaperTerm:
-        parts = list(term.parts)
-        for at, inside in inner_sites(term, here):
-            parts[at] = throughout(parts[at], inside, rule, grounds, not is_labelled_bracket(term))
-        term = term._replace(parts=tuple(parts))
-        found = rule(term, here) if is_whole else None
+        if rule not in self._fitting_within(term, around, is_whole):
+            return term
+        inner = {at: self._throughout(term.parts[at], *place, rule, grounds) for at, place in _places(term, around)}
+        term = term._replace(parts=tuple(inner.get(at, part) for at, part in enumerate(term.parts)))
+        found = rule(term, self._site.at(around)) if is_whole else None
         if isinstance(found, Replacement):
             grounds.append(found.grounds)
             return found.term
         return found or term
 
-    for name, rule in IDENTITIES:
-        grounds: list[Rewritten] = []
-        if (new := throughout(relation, site, rule, grounds, True)) != relation:
-            yield sum(grounds, because(name)), new
+
+def _places(term: PaperTerm, around: Enclosing) -> Iterator[tuple[int, tuple[Enclosing, bool]]]:
+    """Those of its parts, each with what is around it, and whether it is a quantity of its own."""
+    for at, scope in parts_with_scopes(term, around):
+        if not scope.is_under_derivative:
+            yield at, (scope, not is_labelled_bracket(term))
