@@ -100,6 +100,9 @@ def test_the_last_link_is_not_proved(check, body):
         r"\[ (a + i b)(a - i b) = a^2 + b^2 \]",
         r"\[ \mathrm{Proj}_S x + \mathrm{Proj}_S y = \mathrm{Proj}_S (x + y) \]",
         r"\[ \langle R x, y \rangle = \langle x, R y \rangle \]",
+        r"Let $a, b > 0$. We have \[ a + \text{const} \le b + \text{const}. \] Hence \[ a \le b \]",
+        r"Let $a > 0$ and $y = 2a$. We have \[ y \le \text{its count} \le 1. \] Hence \[ a \le 1 \]",
+        r"Let $a, b > 0$. \[ a \le \begin{cases} b & \text{if so} \\ 0 & \text{else} \end{cases} \] So \[ a \le b \]",
     ],
 )
 def test_no_false_alarm(check, body):

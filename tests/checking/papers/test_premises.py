@@ -72,6 +72,7 @@ OLD = r"Let $R = 2a$ and $w_t = t$ and $k(x) = x$. \section{Next} "
         r"Set \[ x_0 = y_0 = 1 \]",
         r"It lies in $V^\perp$, where \[ V^\perp = \{ u : u \perp V \} \]",
         r"We cover the set \[ F \circ g = \{ f(g) : f \in F \} \]",
+        r"Let $y > 0$. Set \[ c = y = 1 \]",
     ],
 )
 def test_given(read, body):
@@ -120,6 +121,12 @@ def test_given(read, body):
         r"Hence \[ F \circ g = \{ f : f \in G \} \]",
         r"We get the set \[ F \circ g = \{ f(g) : f \in F \} \]",
         r"That is, \[ \partial f(x) = \{ v : v \le 1 \} \]",
+        r"Let $a = 1$. The update is \begin{align} u &= 2 \\ a &= 3 \end{align}",
+        r"Let $v > 0$. Unrolling the recursion, \[ u = 2, \quad v = 3 \]",
+        r"Suppose $y = 2b$. Let \[ c = y = 3b \]",
+        r"We know $2Q \ge 0$. Formally, \[ Q = 0 \]",
+        r"We choose $c = 1$ such that \[ 2c \le 1 \]",
+        r"We evaluate the integral using the residue theorem: \[ R = 3a \]",
     ],
 )
 def test_a_step_is_not_given(read, body):

@@ -14,7 +14,7 @@ from boundcalc.syntax.document.passages import Sentence
 from boundcalc.syntax.document.terms import PaperTerm, latex, stems_in, variables_in
 
 _NEXT_CASE = re.compile(
-    r"^case\b|^(?:\w+ ){0,2}(?:otherwise|if not|if instead|in general)\b|\bconverse(?:ly)?\b"
+    r"^case\b|^(?:indeed , )?(?:\w+ ){0,2}(?:otherwise|if not|if instead|in general)\b|\bconverse(?:ly)?\b"
     r"|\b(?:other|remaining|general|opposite|second|third|last|next|both|either|any|all|each|two|these|the(?= cases))"
     r" (?:cases?|directions?)\b"
 )
@@ -31,8 +31,15 @@ _LIFTED = re.compile(
 )
 _TO_REFUTE = re.compile(r"\b(?:for|by|towards?|of)(?: an?)? contradiction\b")
 _ANOTHER = re.compile(r"\b(?:now|next|instead|finally|other hand)\b(?!.*\b(?:also|further\w*|moreover|addition\w*)\b)")
-_SUMS_UP = {"therefore", "thus", "hence", "so", "finally", "combining", "altogether", "putting", "conclude", "overall"}
-_NEXT_BRANCH = {"otherwise", "else", "while", "whereas", "but", ";"}
+_DRAWS = {"therefore", "thus", "hence", "so", "consequently", "conclude"}
+_SUMS_UP = re.compile(
+    r"finally|combining|altogether|putting|overall|summ(?:ing|ary|ari[sz]\w+)|completes|concludes|finishes|settles"
+)
+_OFF_EVENT = re.compile(
+    r"complement|\b(?:off|outside(?: of)?) (?:this|that|the(?: good)?) event|\b(?:bad|failure) event"
+    r"|\bevent (?:fails|does not (?:hold|occur))"
+)
+_NEXT_BRANCH = {"otherwise", "else", "while", "whereas", "but", "off", "outside", ";"}
 _SIDES = {"<": {-1}, "<=": {-1, 0}, "=": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}  # the signs of left minus right
 
 
@@ -44,7 +51,8 @@ def starts_another(words: str) -> bool:
 def ends_labelled(sentence: Sentence, facts: list[PaperStatement], known: Knowledge) -> bool:
     """Whether a base case, or one with a label, is over. A conclusion that follows its displays may be of all cases."""
     since = dropwhile(lambda fact: fact not in facts, known.facts)
-    is_summary = not _SUMS_UP.isdisjoint(sentence[:2]) and any(fact.role == "link" for fact in since)
+    is_summary = not _DRAWS.isdisjoint(sentence[:2]) and any(fact.role == "link" for fact in since)
+    is_summary |= any(isinstance(word, str) and _SUMS_UP.fullmatch(word) for word in sentence[:2])
     return is_summary or not {"now", "suppose", "assume", "inductive", "induction"}.isdisjoint(sentence[:6])
 
 
@@ -64,6 +72,10 @@ def starts_branch(clause: Clause) -> bool:
     return not _NEXT_BRANCH.isdisjoint(clause.before)
 
 
+def leaves_event(words: str) -> bool:
+    return bool(_OFF_EVENT.search(words))
+
+
 def enter_event(known: Knowledge, clause: Clause, old: set[PaperStatement]) -> Clause:
     """After "on Ω" or "if Ω holds", the relations that define Ω are supposed. The clause is then that supposition.
 
@@ -72,6 +84,8 @@ def enter_event(known: Knowledge, clause: Clause, old: set[PaperStatement]) -> C
     name = inline_term(clause.formula, known) if known.traits.events and not clause.formula.is_display else None
     if known.event and name and any(known.event in stem for stem in stems_in(name)):
         close(known, [fact for fact in known.facts if fact.on_event and fact.is_case], with_definitions=False)
+        if name.kind in ("name", "power") and latex(name) != known.event:  # its complement
+            known.facts = [fact for fact in known.facts if not fact.on_event]
     found = _ON_EVENT.search(clause.lead)
     is_said = clause.mode in ("if", "assume") and re.match(r"(?:holds|occurs)(?:$| ,| then| we)", clause.tail)
     if not is_said and not (found and re.match(r"$|,|we\b|where\b|\$\$", clause.tail) and not clause.is_trailing):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from boundcalc.checking.papers.premises.copies import COPIES
-from boundcalc.checking.papers.premises.formulas import inline_term, names_in, parsed, source_of
+from boundcalc.checking.papers.premises.formulas import inline_term, names_in, parsed, relations_in, source_of
 from boundcalc.checking.papers.premises.hypotheses import assume, shape_of_members
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording import predicates
@@ -165,12 +165,20 @@ def _values(words: str, following: PaperTerm | None, is_function: bool) -> Paper
     return following if is_interval and re.fullmatch(phrase, words) else None
 
 
+def _oblong(known: Knowledge, clause: Clause) -> list[PaperTerm]:
+    """The matrices that the rest of the sentence gives two different sizes."""
+    terms = (inline_term(each, known) for each in clause.following if not each.is_display)
+    shapes = (x.parts for term in terms if term for x in relations_in(term) if x.value == "in")
+    matrices = ((name, space.parts[1].parts) for name, space in shapes if shape_of_members(space) == "matrix")
+    return [name for name, sizes in matrices if len(set(sizes)) > 1]
+
+
 def decomposition(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool:
     """Read X = U D Vᵀ, if it is called a singular value or an eigendecomposition. It defines the factors, and not X.
 
     A thin one has no U Uᵀ = I, and an SVD may be thin without a word. In a full SVD, D need not be square.
     """
-    phrase = rf"((?:\w+ )?(?:{_SVD}|{_SPECTRAL}))"
+    phrase = rf"((?:(?:full|thin|compact|reduced|economy) )?(?:{_SVD}|{_SPECTRAL}))"
     found = re.search(
         rf"\b(?:given|consider|take|using|has|admits) (?:the|an?|its) {phrase}(?: of \$)?(?: [,:])?$", clause.lead
     )
@@ -183,6 +191,9 @@ def decomposition(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool
     left, middle, right = *factors[:2], factors[2].parts[0]
     if not all(map(is_letter, (left, middle, right))) or middle in (left, right):
         return False
+    if left != right and re.search(_SPECTRAL, found[1]):
+        return False
+    oblong = _oblong(known, clause)
     for x in (left, middle, right):
         known.bind(x)
         known.traits.shapes[family_of(x)] = "matrix"
@@ -190,9 +201,9 @@ def decomposition(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool
     known.described |= {left.value, middle.value, right.value}
     products = [node("product", node("transpose", x), x) for x in dict.fromkeys((left, right))]
     if re.fullmatch(rf"(?:full )?{_SPECTRAL}|full (?:{_SVD})", found[1]):
-        products += [node("product", *each.parts[::-1]) for each in products]
+        products += [node("product", *each.parts[::-1]) for each in products if each.parts[1] not in oblong]
     sides = [equation.parts, *((each, PaperTerm("name", "I")) for each in products)]
-    is_square = left == right or not found[1].startswith("full")
+    is_square = left == right or not (found[1].startswith("full") or middle in oblong)
     for each in sides + [(node("transpose", middle), middle)] * is_square:
         relation = PaperTerm("relation", "=", each)
         known.add(PaperStatement(relation, "assumed", source_of(latex(relation), clause.formula), is_corollary=True))

@@ -97,7 +97,8 @@ class Environments:
                 known.facts = [f for f in known.facts if f.is_hypothesis or f.role == "lemma"]
                 if not boundary.name.startswith("proof"):
                     self._end_discussion()
-                known.seen, known.equated, known.on_event = set(), set(), False
+                known.seen, known.equated, known.singled, known.on_event = set(), set(), set(), False
+                known.facts = [f for f in known.facts if not (f.on_event and f.is_case)]
             if boundary.kind in ("chapter", "section"):
                 self._discussion, self._earlier_statements = [], len(self._statements)
         is_cited = any(set(each.labels) & set(boundary.cites) for each in self._statements)

@@ -55,7 +55,8 @@ def why_given(
     is_chosen = clause.mode in ("let", "define", "for") and clause.keyword not in ("write", "writing")
     is_direct = clause.before[-1:] == (clause.keyword,) and clause.keyword != "consider"
     is_direct |= bool(re.search(r"\b(?:such that|satisf\w+|with|defined by)$", clause.lead))
-    is_supposed |= is_first and ((is_chosen and is_direct) or stipulation.supposes(clause))
+    has_value = clause.lead.endswith("$ such that") and _is_equated(known, PaperTerm("name", clause.subject))
+    is_supposed |= is_first and not has_value and ((is_chosen and is_direct) or stipulation.supposes(clause))
     return Given("an assumption", "holds") if is_supposed else None
 
 
@@ -67,17 +68,27 @@ def _further_definition(
     is_free = head is None or not (has_definition(known, head) or family_of(head) in known.defined)
     is_notation = _is_notation(left) and not _repeats(left, right)
     is_said = stance.defines(clause) or (clause.mode == "where" and clause.before[-1:] in (("where",), ("and",)))
-    if place.follows_definition and _is_definable(left) and left.kind in ("name", "call"):
+    if (
+        place.follows_definition
+        and _is_definable(left)
+        and left.kind in ("name", "call")
+        and not _is_equated(known, left)
+    ):
         is_rule = stipulation.lists_a_procedure(clause)
         if place.is_first and is_rule:
             return Given("a definition", "defines" if is_free else "holds")
-        if not place.is_first and is_free and not _is_computed(known, left):
+        if not place.is_first and is_free and not (left.kind == "call" and _is_computed(known, left)):
             is_set = clause.mode in ("let", "define") and (left.kind == "name" or not stems_in(left.parts[-1]))
             return Given("a definition", "holds") if is_rule or is_set else None
     if re.match(r"\\\{.*(?::|\\mid)", latex(right)) and (is_notation or (left.kind == "name" and is_free)):
         is_said = (is_said or stipulation.names_a_set(clause)) and (place.is_first or place.follows_definition)
         return Given("a definition", "holds" if is_notation else "defines") if is_said else None
     return Given("a definition", "holds") if is_said and is_notation and place.is_first else None
+
+
+def _is_equated(known: Knowledge, left: PaperTerm) -> bool:
+    """Whether a hypothesis has given it a value."""
+    return any(f.is_hypothesis and f.term[:2] == ("relation", "=") and f.term.parts[0] == left for f in known.facts)
 
 
 def _is_notation(left: PaperTerm) -> bool:
@@ -98,7 +109,7 @@ def _defines(known: Knowledge, clause: Clause, left: PaperTerm, right: PaperTerm
         return False
     head = head_of(left)
     if head is not None and role != "proof" and stipulation.spells_out(clause) and not has_definition(known, head):
-        return role != "statement"
+        return role != "statement" and bool(stems_in(right)) and not _is_equated(known, left)
     if clause.keyword in ("write", "writing") and clause.mode:
         is_said = not re.search(r"\b(?:to|then|and|we can \w+) writ", clause.lead)
         is_said &= head is not None and not has_definition(known, head)

@@ -185,6 +185,7 @@ def as_remark(known: Knowledge, relation: PaperTerm, source: PaperPremise) -> Pa
     """A relation that is asserted in passing. An index that a hypothesis speaks of is not free."""
     bound = frozenset[str]().union(*(f.stems for f in known.facts if f.is_hypothesis and f.term.kind != "property"))
     free = tuple(x for x in _free_indices(known, relation, "assume") if x.value not in bound | known.described)
+    free = tuple(x for x in free if not known.is_particular(x.value))
     return PaperStatement(relation, "lemma", source, (), free, known.on_event)
 
 

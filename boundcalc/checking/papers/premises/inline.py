@@ -251,6 +251,7 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
             known.introduce(x.value)
         if relations and is_letter(x) and mode in ("let", "for") and is_new and x.value not in "XYZW":
             known.traits.parameters |= {x.value} if not re.match(r"\\(?:sim|succ|prec)", relations[0].value) else set()
+    known.singled |= {x.value for x in subjects if is_letter(x) and stance.is_determined(clause)}
     for relation in relations:
         assume(known, relation, source_of(latex(term), clause.formula), mode)
     if term.kind == "or" or (relations and has_others(term)):

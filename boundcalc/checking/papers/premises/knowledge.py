@@ -72,6 +72,7 @@ class Knowledge:
     introduced: dict[str, int] = field(default_factory=dict)  # each with its place in the order of introduction
     described: set[str] = field(default_factory=set)
     vague: set[str] = field(default_factory=set)
+    singled: set[str] = field(default_factory=set)  # the letters that words give one value, as "the best arm" does
     numbers: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     maps: set[str] = field(default_factory=set)  # the functions that act with no brackets, as Bellman's T in TV
@@ -142,7 +143,7 @@ class Knowledge:
             self.described |= fact.stems - {stem} if fact.is_definition and stem in fact.stems else set()
         self.facts = [general.get(fact, fact) for fact in self.facts if fact in general or stem not in fact.stems]
         self.traits.forget(stem)
-        for each in self.described, self.vague, self.numbers, self.functions, self.laws, self.members:
+        for each in self.described, self.vague, self.singled, self.numbers, self.functions, self.laws, self.members:
             each.discard(stem)
         self.maps.discard(stem)
         self.sets.discard(stem)
@@ -159,7 +160,7 @@ class Knowledge:
         runs = since is None and any(fact.is_definition and name in fact.variables for fact in self.facts)
         is_read = stem not in self.vague | self.traits.random and (runs or stem not in self.described)
         is_index = stem in set("ijkst") and not own and not self.is_inductive  # it needs no introduction
-        if (since is None and not is_index) or name.parts or not is_read:
+        if (since is None and (not is_index or self.is_particular(stem))) or name.parts or not is_read:
             return {}
         if any(fact.role != "assumed" or fact.term.kind == "property" or fact.variables for fact in own):
             return {}
@@ -172,10 +173,20 @@ class Knowledge:
             if fact.role == "link"
             and stem in fact.stems
             and not fact.on_event
+            and not (since is None and stem == "k" and _is_a_limit(name, fact.term))  # then it is a size
             and stem not in (behind := self.traits.behind(fact.stems))
             and later.isdisjoint(fact.stems | behind)
             and not any(is_letter(x) and x.value in unsure and x not in fact.variables for x in walk(fact.term))
         }
+
+    def is_particular(self, stem: str) -> bool:
+        """Whether words single out a value of this letter, or a remark such as "since t ≥ 2" narrows its range."""
+        assumed = {fact.term for fact in self.facts if fact.role == "assumed"}
+        return stem in self.singled or any(
+            fact.term.value in (*ORDERS, "!=", "in") and PaperTerm("name", stem) in fact.term.parts
+            for fact in self.facts
+            if fact.role == "noted" and fact.term not in assumed
+        )
 
     def at_choice(self, name: PaperTerm, value: PaperTerm) -> list[PaperStatement]:
         """What stays when a parameter that was arbitrary in its range is given this value: the rest, within that range.
@@ -195,7 +206,7 @@ class Knowledge:
         """The hypotheses on a parameter that is arbitrary between numbers. Any other name has none."""
         traits, ranges = self.traits, [fact for fact in self.facts if fact.role == "assumed" and stem in fact.stems]
         is_free = stem in traits.parameters and stem not in self.vague | traits.random | traits.mentions.keys()
-        is_free &= may_be_described or stem not in self.described
+        is_free &= (may_be_described or stem not in self.described) and not self.is_particular(stem)
         return ranges if is_free and all(f.term.value in (*ORDERS, "in") and f.stems == {stem} for f in ranges) else []
 
     def bind_function(self, name: PaperTerm) -> None:
@@ -284,6 +295,10 @@ def generalised(
     bound = tuple(dict.fromkeys([*fact.variables, *(x for x in variables if x.value in stems and not x.parts)]))
     role = "formula" if fact.role == "formula" else "assumed" if fact.role == "defined" else fact.role
     return replace(fact, role=role, conditions=conditions, variables=bound)
+
+
+def _is_a_limit(name: PaperTerm, term: PaperTerm) -> bool:
+    return any(part.kind == "operator" and name in part.parts[2].parts for part in walk(term))
 
 
 def _has(term: PaperTerm, name: PaperTerm) -> bool:

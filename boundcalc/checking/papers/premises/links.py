@@ -15,7 +15,14 @@ from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import Display, Link, PaperPremise, SignPlace
 from boundcalc.syntax.document import signs
-from boundcalc.syntax.document.displays import Chain, DisplayLayout, has_marked_fact, named_parts, part_named
+from boundcalc.syntax.document.displays import (
+    Chain,
+    DisplayLayout,
+    RelationSign,
+    has_marked_fact,
+    named_parts,
+    part_named,
+)
 from boundcalc.syntax.document.passages import Manuscript, Sentence
 from boundcalc.syntax.document.sources import joined
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, stems_in, variables_in, walk
@@ -162,6 +169,8 @@ class LinkReader(Environments):
             is_given = self._role in STATED or mark == "given" or bool(clause.mode)
             self.links += [replace(link, status="given" if is_given else "unread", cause=cause)] * is_link
             known.vague.update(*(stems_in(each) for each in (left, right) if isinstance(each, PaperTerm)))
+            if isinstance(left, str) and isinstance(right, str):
+                known.vague |= _letters_in(link.text)
             known.is_blind |= bool(clause.mode)
             return
         if written == r"\equiv" and sign.relation == "=" and _is_new(known, right) and left.kind != "name":
@@ -196,7 +205,7 @@ class LinkReader(Environments):
         if given:
             self._take_given(context, relation, source, given.effect, mark)
         else:
-            self._take_step(context, relation, source, is_link, mark)
+            self._take_step(context, relation, source, is_link, mark, self._ranges_beside(context, sign))
         known.note(relation)
 
     def _question(
@@ -224,7 +233,7 @@ class LinkReader(Environments):
             context.is_goal or context.is_qualified,
         )
         known.facts, known.cited = facts, cited
-        return question
+        return replace(question, described=question.described | _left_unsaid(known, question))
 
     def _take_given(
         self, context: DisplayContext, relation: PaperTerm, source: PaperPremise, effect: str, mark: str
@@ -251,11 +260,25 @@ class LinkReader(Environments):
         else:
             hypotheses.assume(known, relation, source, clause.mode or "let")
 
+    def _ranges_beside(self, context: DisplayContext, sign: RelationSign) -> tuple[PaperTerm, ...]:
+        """In "|x| = x  (x ≥ 0)", the remark may be the link's condition and not its reason."""
+        is_alone = sum(len(chain.signs) for chain in context.layout.chains) == 1
+        remarks = as_reasons(in_margin(context.clause.formula, context.layout, sign), self.known) if is_alone else ()
+        return tuple(each.term for each in remarks if any(map(is_letter, each.term.parts)))
+
     def _take_step(
-        self, context: DisplayContext, relation: PaperTerm, source: PaperPremise, is_link: bool, mark: str
+        self,
+        context: DisplayContext,
+        relation: PaperTerm,
+        source: PaperPremise,
+        is_link: bool,
+        mark: str,
+        ranges: tuple[PaperTerm, ...],
     ) -> None:
         known = self.known
-        step = PaperStatement(relation, "link", source, on_event=known.on_event, rests_on=(len(self.links) - 1,))
+        step = PaperStatement(
+            relation, "link", source, ranges, on_event=known.on_event, rests_on=(len(self.links) - 1,)
+        )
         if context.is_qualified or context.is_goal or known.is_blind or mark == "skip":
             known.described |= stems_in(relation) if mark else set()
             if not context.is_goal:
@@ -269,6 +292,23 @@ class LinkReader(Environments):
             hypotheses.assume(known, relation, source, context.clause.mode)
         else:
             known.described |= stems_in(relation)
+
+
+def _left_unsaid(known: Knowledge, question: Question) -> set[str]:
+    """The stems that earlier links bear on through a definition that the question lacks, or through an unread part."""
+    stems: set[str] = set()
+    for fact in (each for each in known.facts if each.role == "link"):
+        if fact not in question.facts:
+            stems |= known.traits.behind(fact.stems) - fact.stems
+        elif any(part.kind in ("unknown", "cases") for part in walk(fact.term)):
+            stems |= fact.stems
+    return stems
+
+
+def _letters_in(text: str) -> set[str]:
+    """The stems that a formula which was not read seems to have, but for indices."""
+    text = re.sub(r"\\(?:text\w*|mathrm) *\{[^{}]*\}", "", text)
+    return set(re.findall(r"\\(?:hat|bar|tilde|mathcal)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]", text)) - set("ijkst")
 
 
 def _is_unsure(context: DisplayContext, mark: str) -> bool:

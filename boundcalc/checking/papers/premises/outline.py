@@ -79,6 +79,7 @@ class PaperOutline(LinkReader):
         self._items: dict[int, tuple[set[PaperStatement], int]] = {}  # by depth: the facts and the links before each
         self._lists: dict[int, list[PaperStatement]] = {}  # by depth: the facts before each list that is open
         self._parts: list[_Section] = []
+        self._remarks: list[PaperStatement] = []  # those of the last sentence, which the next one may set out to show
         self._brackets: set[str] = set()  # those that are functions
         passages = manuscript.passages
         self.known.iterates, self._factors = iterates_in(passages), factors_in_paper(passages)
@@ -163,12 +164,19 @@ class PaperOutline(LinkReader):
             title = words[start.start() :].split()[:7]
             self._bar_statement([each[1:] for each in title if each[0] == "@"], title)
         if self._ranges.is_case and cases.ends_labelled(sentence, self._ranges.facts, known):
+            known.described.update(*(fact.stems for fact in self._ranges.facts))
             self._end_ranges()
         if cases.starts_another(words):
             self._end_cases()
         cases.close(known, cases.lifted(words, known))
-        if "complement" in words or "off this event" in words:
+        if cases.leaves_event(words):
             known.facts = [fact for fact in known.facts if not fact.on_event]
+        if stance.justifies(words):
+            known.facts = [fact for fact in known.facts if fact not in self._remarks]
+        if stance.singles_out(words):
+            tokens = (token for item in sentence if isinstance(item, MathPassage) for token in item.tokens)
+            known.singled |= {token.text for token in tokens} & set("ijkst") - known.introduced.keys()
+        old = set(known.facts)
         layouts = {id(item): layout_of(item) for item in sentence if isinstance(item, MathPassage) and item.is_display}
         clauses = prose.clauses_in(sentence, is_statement)
         remarks = [remark for each in layouts.values() for remark in each.remarks]
@@ -204,6 +212,8 @@ class PaperOutline(LinkReader):
             self._end_cases()
         if not is_statement and self._role != "proof":
             known.is_blind = was_blind
+        is_computed = any(each.formula.is_display for each in clauses)
+        self._remarks = [f for f in known.facts if f not in old and f.role == "lemma" and not is_computed]
         self._ever_described |= known.described | known.vague | known.members
 
     def _clause(

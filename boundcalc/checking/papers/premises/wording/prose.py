@@ -189,7 +189,11 @@ class _ClauseReader:
         ):
             keyword = "suppose"
         if (lead == "given any" or (self.is_statement and lead == "given")) and "=" not in _text(item):
-            keyword = "fix"
+            keyword = "fix" if self.is_statement else "for"
+        if lead.startswith("under the") and keyword and not self.is_statement:
+            keyword = "if"  # it is for this sentence
+        if keyword == "suppose" and "otherwise" in self.shown[at:] and "$$" in self.shown[at:]:
+            keyword = ""  # the display shows why it may be supposed
         if keyword and re.search(r"[<>=]|\\(?:[lg]eq?|in)\b", _text(item)):
             self._start(keyword, self.has_claim and keyword == "if")
             self.start = at * (keyword == "if")

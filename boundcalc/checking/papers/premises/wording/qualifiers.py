@@ -73,6 +73,7 @@ def in_order(clauses: list[Clause], layouts: dict[int, DisplayLayout]) -> list[C
             anchor = len(ordered)
         display = clause if clause.formula.is_display else display
         is_next = at and clauses[at - 1].formula.is_display and not clause.formula.is_display
+        is_next = is_next and not re.search(r"\b(?:and|while|whereas|but) on(?: the event)?$", clause.lead)
         if is_next and not clause.mode and not stance.is_consequence(clause) and anchor < len(ordered):
             ordered.insert(anchor, clause)
             anchor += 1

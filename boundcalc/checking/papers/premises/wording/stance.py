@@ -40,7 +40,7 @@ _REASON = re.compile(
 )
 _CONSEQUENCE = re.compile(
     r"\b(?:so|hence|thus|therefore|then|we (?:\w+ )?(?:have|get|obtain|find|see|know|conclude)|it follows|implies"
-    r"|(?:shows|means) that(?:.* ie)?"
+    r"|(?:shows|(?:this|which) means) that(?:.* ie)?"
     r"|(?:gives|yields)(?: the (?:bound|inequality))?"
     r"|it (?:is|should be) (?:clear|obvious|easy to (?:see|check))[a-z ]*"
     r"that)(?: that)?(?: ,)?(?: \$(?: ,)? and(?: that)?)*$"
@@ -57,7 +57,19 @@ _APPOSITION = re.compile(
 _CLOSED = re.compile(
     r"(?:for (?:all |any |every |each )?\$ ?)?"
     r"(?:$|\$\$|(?:and|we|it|by|since|because)\b|in the \w+ (?:step|line|inequality)"
-    r"|[,;:](?! (?:if|when\w*|for|provided|unless|with|as long|or|on)\b))"
+    r"|[,;:](?! (?:if|when\w*|for|provided|unless|with|as long|or|on|which we (?:\w+ )?(?:prove|show))\b))"
+)
+_ANNOUNCED = re.compile(  # what follows has yet to be shown, or is not meant
+    r"\b(?:theorem|lemma|proposition|claim|result|statement)(?: \w+){0,2} follows? from(?: \$ and)*$"
+    r"|\b(?:next|following)(?: \w+){1,2} shows that$|\bnaive\w*"
+)
+_JUSTIFIES = re.compile(
+    r"indeed\b|(?:to|we(?: now)?) (?:see|show|prove|check|verify) (?:this|it|why)\b|this (?:is because|follows)\b"
+)
+_EXTREME = r"largest|smallest|best|worst|maximal|minimal"
+_SINGLES_OUT = re.compile(
+    rf"\b(?:is|be) the (?:{_EXTREME})\b|\b(?:{_EXTREME}|some|last|first|final|stopping|chosen|optimal)"
+    r" (?:index|coordinate|entry|component|element|arm|round|time|iterate|iteration)\b"
 )
 CONCLUDES = (
     r"hence|therefore|(?:thus|so)(?! far| that we can)|gives?|yields?|obtain\w*|get|finds?"
@@ -68,7 +80,7 @@ CONCLUDES = (
 DERIVES = (
     rf"{CONCLUDES}|(?<!we )(?<!can )then|since|because|satisf\w+|rewrit\w+|show\w*|comput\w+|equals?|equivalent\w*"
     r"|(?<!given )(?<!defined )by|using|appl\w+|can be|observe|note|notice|indeed|solution|minimi[sz]er"
-    r"|optimal|express\w*|expand\w*"
+    r"|optimal|express\w*|expand\w*|unroll\w*"
 )
 _THING = (
     r"kernel|model|lagrangian|update(?: rule)?|descent step|iterates?|iteration|objective(?: function)?|estimator"
@@ -144,7 +156,23 @@ def is_alternative(clause: Clause) -> bool:
 
 
 def _is_sure(clause: Clause) -> bool:
-    return not clause.mode and not is_goal(clause) and DENIALS.isdisjoint(clause.lead.split())
+    is_meant = DENIALS.isdisjoint(clause.lead.split()) and not _ANNOUNCED.search(clause.lead)
+    return not clause.mode and not is_goal(clause) and is_meant
+
+
+def justifies(words: str) -> bool:
+    """Whether a sentence sets out to show what the one before it has asserted."""
+    return bool(_JUSTIFIES.match(words))
+
+
+def singles_out(words: str) -> bool:
+    """Whether a sentence is about one index, as in "at the last round"."""
+    return bool(_SINGLES_OUT.search(words))
+
+
+def is_determined(clause: Clause) -> bool:
+    """As in "let s > 0 be the gap", where s is not arbitrary."""
+    return bool(re.match(r"(?:be|denote) (?:the|its|such that|an? (?:even|odd))\b|depend", clause.tail))
 
 
 def is_reason(clause: Clause) -> bool:
@@ -156,7 +184,7 @@ def is_consequence(clause: Clause) -> bool:
     """Whether it is asserted outright, as after "hence" or "we have"."""
     is_drawn = bool(_CONSEQUENCE.search(clause.lead)) and not re.search(r"\$ implies(?: that)?$", clause.lead)
     is_drawn |= bool(_ADDED.fullmatch(clause.lead))
-    return _is_sure(clause) and is_drawn and is_closed(clause)
+    return _is_sure(clause) and is_drawn and is_closed(clause) and not clause.tail.startswith(": $$")
 
 
 def is_named(clause: Clause) -> bool:
