@@ -24,7 +24,13 @@ BOUNDED = r"Let $X_1, \dots, X_n$ be independent random variables with values in
 LIGHT = r"Let $X$ be $\sigma$-sub-Gaussian."
 SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables."
 MEAN = r"\frac1n \sum_{i=1}^n (X_i - \E[X_i])"
+FITTED = (
+    r"Let $Z_1, \dots, Z_n$ be independent random variables. Let $h \in \mathcal{H}$. "
+    r"Suppose $0 \le h(z) \le 1$ for all $z$.;"
+    r"\P(\frac1n \sum_{i=1}^n (h(Z_i) - \E[h(Z_i)]) \ge t) \le e^{-2 n t^2}"
+)
 TRUE = [
+    FITTED,
     r"Let $\phi$ be a strictly increasing function.; \P(X \ge t) = \P(\phi(X) \ge \phi(t))",
     r"Let $X \sim N(0, 1)$.; \P(|X| > t) \le 2 e^{-t^2/2}",
     r"Let $X \in [0, 1]$.; \E[X] \le t + \P(X > t)",
@@ -85,6 +91,19 @@ TRUE = [
     rf"Let $n \ge 1$. {SIGNS}; \E \max_{{1 \le i \le n}} \sigma_i \le \sqrt{{2 \log n}}",
 ]
 FALSE = [
+    FITTED.replace("h(", "h_n(").replace("h \\in", "h_n \\in"),
+    FITTED.replace(r"\in \mathcal{H}", r"= \mathcal{A}(\mathcal{D})"),
+    r"Let $X_1, \dots, X_n$ be $\sigma$-sub-Gaussian.; \P(X_{i_t} - \E[X_{i_t}] \ge t) \le e^{-t^2/(2\sigma^2)}",
+    rf"{SIGNS}; \E_{{\sigma_1}} \exp(\sum_{{i=1}}^n \sigma_i) \le \exp(n/2)",
+    rf"{SIGNS}; \E_{{\sigma_1}} \exp(\sigma_2) \le \exp(1/2)",
+    rf"{SIGNS}; \E_\sigma \exp(\sum_{{i=1}}^n \sigma_i f^*(x_i)) \le \exp(\frac12 \sum_{{i=1}}^n f^*(x_i)^2)",
+    r"Suppose $\E[e^{k X}] \le e^{k^2/2}$ for all $k$.; \P(X \le -t) \le e^{-t^2/2}",
+    r"\P(\bigcup_{j=1}^i \{Z_j > s\}) \le \P(\bigcap_{i=1}^n \bigcup_{j=1}^i \{Z_j > s\})",
+    r"\P(\exists i: X_i > t) \le \sum_{i \ne j} \P(X_i > t)",
+    r"Let $u \in \mathbb{R}^n$.; \P(\|X^\top u\|_\infty > t) \le \sum_{j=1}^n \P(|X_j^\top u| > t)",
+    r"\sum_{s=1}^n \1\{\tau = s\} X_s = X_\tau",
+    r"\sum_{j \in S} \1\{j = i\} x_j = x_i",
+    r"\P(X_n > 0 \text{ infinitely often}) \le \P(X_n \ge 0)",
     r"\sum_{r=1}^M \1\{R = r\} = 1",
     r"\P(\forall i \in [n]: \exists j \in [m]: X_{ij} > t) \le \P(\exists j \in [m]: \forall i \in [n]: X_{ij} > t)",
     r"\P(\exists i \in \hat S: Z_i > 1) \le \sum_{i \in \hat S} \P(Z_i > 1)",

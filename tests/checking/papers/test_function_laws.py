@@ -52,6 +52,12 @@ TRUE = [
     (RAMP, r"\mathbb{1}\{a b < 0\} \le f(a b)"),
 ]
 FALSE = [
+    (r"Define $f(u) = \begin{cases} 0 & u < 0, u > 1 \\ 1 & \text{otherwise} \end{cases}$.", r"f(a) \ge 1"),
+    (r"Define $f(u) = \begin{cases} 1 & u > 0 \text{ is even} \\ -u & \text{otherwise} \end{cases}$.", r"f(a) \ge 0"),
+    (LIPSCHITZ, r"|f(u) - f(v)| \le L \|u - v\|_\infty"),
+    (STRONG + r" Let $g$ be a convex function. Let $\Omega = \{0, 1\}^d$." + LEAST, GROWTH),
+    (r"Let $f_n$ be an increasing sequence of functions.", r"f_n(a) \le f_n(a + 1)"),
+    (r"Let $f_i$ be convex.", r"f_i(\E_i[x_i]) \le \E_i[f_i(x_i)]"),
     (STRONG + LEAST, GROWTH),
     (STRONG + " Let $g$ be a concave function." + LEAST, GROWTH),
     (STRONG + " Let $g$ be a convex function." + LEAST, GROWTH.replace("u", "v")),

@@ -69,10 +69,10 @@ def _of_changes(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> 
 
 
 def _in_own_norm(bound: PaperTerm, fact: PaperStatement, site: LawSite) -> tuple[PaperTerm, Rewritten]:
-    """A function of vectors that is called Lipschitz, with no norm named, is so in the only one of the link."""
+    """A function of vectors that is called Lipschitz, with no norm named, is so in the Euclidean one, and so in ℓ₁."""
     distance = bound.parts[-1] if bound.kind == "product" and ANY_POINT in fact.variables else ZERO
     is_unnamed = distance[:2] in (("bracket", "|"), ("norm", "")) and site.kinds.shape(distance.parts[0]) == "vector"
-    if not is_unnamed or len(site.kinds.norms) != 1:
+    if not is_unnamed or site.kinds.norms not in ({"1"}, {"2"}):
         return bound, because(fact)
     norm = PaperTerm("norm", min(site.kinds.norms), distance.parts)
     need = rf"\text{{the Lipschitz constant to be for }} {latex(norm._replace(parts=(_DOT,)))}"
@@ -92,6 +92,8 @@ def _of_minimiser(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -
     sets = [x.parts[1] for x in fact.conditions if x[:2] == ("relation", "in") and x.parts[0] == z]
     if z.value in stems_in(point) or len(sets) != len(fact.conditions) or any(x.kind != "name" for x in sets):
         return
+    if any(x.value in site.kinds.traits.mentions or r"\mathbb" in x.value for x in sets):
+        return  # a set that is known is not presumed to be convex
     stated = {x.term.parts[0]: x for x in site.facts() if _CURVATURES.get(x.term.value) == "<=" and not x.conditions}
     reasons = [stated.get(x.parts[0]) if x.kind == "call" and x.parts[1:] == (z,) else None for x in terms]
     strong = [x.term for x in reasons if x and x.term.value == "strongly convex"]
@@ -134,8 +136,9 @@ def _of_property(
     if said.value == "values":
         yield from ((because(), relation("<=", *x)) for y in calls for x in ((said.parts[1], y), (y, said.parts[2])))
     calls = [each for each in calls if len(each.parts) == 2]
+    is_monotone = said.value in _TRENDS and not said.parts[0].parts  # an increasing fₙ may be so in n
     for one, other in permutations(calls, 2):
-        if said.value in _TRENDS and (grounds := follows(relation("<=", one.parts[1], other.parts[1]), site)):
+        if is_monotone and (grounds := follows(relation("<=", one.parts[1], other.parts[1]), site)):
             yield grounds, relation(_TRENDS[said.value], one, other)
         if (gradient := PaperTerm("derivative", r"\nabla", (one, _NONE, _NONE))) in parts:
             yield from _by_tangent(said, gradient, other, site)
@@ -167,7 +170,9 @@ def _chords(call: PaperTerm, site: LawSite) -> Iterator[tuple[Rewritten, PaperTe
         return node("call", function, x)
 
     if point[:2] == ("mean", "E") and all(map(kinds.is_parameter, stems_in(function))):
-        yield because(), over(point, at(point.parts[0]))
+        yield from [(because(), over(point, at(point.parts[0])))] * stems_in(function).isdisjoint(
+            stems_in(point.parts[1])
+        )
     factor, inner = _weighted(point)
     if inner[:2] == ("operator", r"\sum") and is_explicit(inner) and (ends := ends_of(inner)) is not None:
         own = running(inner)

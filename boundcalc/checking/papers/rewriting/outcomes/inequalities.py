@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 
 from boundcalc.checking.papers.proving.signs import NONNEGATIVE, POSITIVE, UNSIGNED, PlainSign
 from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
@@ -14,7 +16,7 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import TooLarge
 from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, parts_with_scopes
-from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node
+from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node
 from boundcalc.syntax.document.translation.kinds import Kinds
 
 ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
@@ -24,7 +26,12 @@ _MOST_SPLITS, _MOST_TARGETS = 3, 3
 
 
 def is_inequality(event: PaperTerm, kinds: Kinds) -> bool:
-    return event.kind == "relation" and event.value in ORDERS and {*map(kinds.shape, event.parts)} == {"scalar"}
+    """Words that were not read, as in "x > 0 for some i", are no factor of a side."""
+    if event.kind != "relation" or event.value not in ORDERS:
+        return False
+    last = event.parts[-1].parts[-1:] if event.parts[-1].kind == "product" else ()
+    has_words = any(x.kind in ("name", "unknown") and re.match(r"\\text|\\mathrm\{[a-z]{2}", latex(x)) for x in last)
+    return not has_words and {*map(kinds.shape, event.parts)} == {"scalar"}
 
 
 def larger_first(inequality: PaperTerm) -> tuple[PaperTerm, ...]:
@@ -111,6 +118,12 @@ def all_of(cases: Iterator[Rewritten | None]) -> Rewritten | None:
     return grounds
 
 
+def _chained(condition: PaperTerm) -> tuple[PaperTerm, ...]:
+    """The links of a < x < b. In x < a, x > b, the comma may be an "or"."""
+    is_chain = condition.kind == "and" and all(a.parts[-1:] == b.parts[:1] for a, b in pairwise(condition.parts))
+    return condition.parts if is_chain else (condition,)
+
+
 def _cases(term: PaperTerm, kinds: Kinds) -> list[tuple[PaperTerm, list[PaperTerm]]]:
     """Each value that it may have, with inequalities that hold there. Bars around a set give its size."""
     kind, value, parts = term
@@ -119,9 +132,7 @@ def _cases(term: PaperTerm, kinds: Kinds) -> list[tuple[PaperTerm, list[PaperTer
     if term.kind == "cases" and all(kinds.shape(row.parts[0]) == "scalar" for row in term.parts):
         stated = [x for row in term.parts for x in row.parts[1:] if is_inequality(x, kinds) and len(row.parts) == 2]
         otherwise = [each._replace(value=OPPOSITE_ORDERS[each.value]) for each in stated]
-        rows = [
-            [x for each in row.parts[1:] for x in (each.parts if each.kind == "and" else (each,))] for row in term.parts
-        ]
+        rows = [[x for each in row.parts[1:] for x in _chained(each)] for row in term.parts]
         return [
             (row.parts[0], [x for x in conditions or otherwise if is_numeric(x, kinds)])
             for row, conditions in zip(term.parts, rows, strict=True)

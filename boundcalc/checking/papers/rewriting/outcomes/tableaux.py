@@ -157,7 +157,7 @@ class _Tableau:
             return all_of(self.closed([case, *rest], done, witnesses, site) for case in first.parts)
         if first.kind == "some":
             operator, own = first.parts[0], running(first.parts[0])
-            others = node("list", *rest, *done, *(each.parts[1] for each in witnesses))
+            others = node("list", *rest, *done, *(x for each in witnesses for x in each.parts[1:]))
             if own & stems_in(others) or hidden_in(others, own, site.kinds.traits):
                 return self.closed(rest, (*done, first), witnesses, site)
             site = _at_witness(operator, site)
@@ -277,7 +277,9 @@ def _by_monotonicity(inequality: PaperTerm, site: LawSite) -> Iterator[tuple[Pap
         for fact in site.facts():
             if fact.term.value in trends and fact.term.parts == large.parts[:1] == small.parts[:1]:
                 arguments = (large.parts[1], small.parts[1])[:: trends[fact.term.value]]
-                yield from [(relation(sign, *arguments), because(fact))] * (not fact.conditions)
+                yield from [(relation(sign, *arguments), because(fact))] * (
+                    not (fact.conditions or large.parts[0].parts)
+                )
 
 
 def _sqrt(term: PaperTerm) -> PaperTerm:

@@ -112,8 +112,9 @@ def _at_value(total: PaperTerm, body: PaperTerm, value: PaperTerm, site: LawSite
     if members is None or is_held or own & stems_in(value) or value.kind not in ("name", "call"):
         return None
     is_member = relation("in", value, members)
-    if ends is not None and not own & stems_in(body) and not site.is_met(is_member):
-        return None  # the step would say no more than this
+    is_whole = members.value.startswith(r"\mathcal") if ends is None else bool(own & stems_in(body))
+    if (not is_whole or value.value == r"\tau") and not site.is_met(is_member):
+        return None  # that it is in a subset, or that a stopping time has come, is the substance of the step
     with suppress(LookupError):
         grounds = because(presumed=[latex(is_member)] * (not site.is_met(is_member)))
         return Replacement(substituted(body, {PaperTerm("name", min(own)): value}), grounds)
@@ -152,12 +153,19 @@ def _conditional(term: PaperTerm, site: LawSite) -> Replacement | None:
     return None
 
 
+def _may_be_whole(operator: PaperTerm) -> bool:
+    """Whether it runs over a class, or from 1 to a letter."""
+    if members := members_of(operator):
+        return members.value.startswith(r"\mathcal")
+    return (ends := ends_of(operator)) is not None and ends[0] == ONE and is_letter(ends[1])
+
+
 @identity("a range that is left out")
 def _unwritten_range(term: PaperTerm, site: LawSite) -> Replacement | None:
     """A bare "there is an i" in a link that sums over i."""
     if term.kind != "relation":
         return None
-    totals = [part for part in outer_parts(term) if part[:2] == ("operator", r"\sum")]
+    totals = [part for part in outer_parts(term) if part[:2] == ("operator", r"\sum") and _may_be_whole(part)]
     for part in (part for part in outer_parts(term) if totals and part[:2] == ("mean", "P")):
         event = part.parts[0]
         if event.value in (r"\bigcup", r"\bigcap") and all(map(is_letter, event.parts[1].parts)):
@@ -186,6 +194,9 @@ def _largest_entry(term: PaperTerm, site: LawSite) -> Replacement | None:
             )
             counts = site.kinds.traits.dimensions.get((name.value, 0), ())[-1:]
             is_whole = ends is not None and ends[0] == ONE and counts in ((), ends[1:])
+            is_whole = is_whole and (bool(counts) or _may_be_whole(operator))
+            if is_image and not counts and ends is not None:  # the length of u counts the rows
+                is_whole &= ends[1:] != site.kinds.traits.dimensions.get((vector.parts[1].value, 0))
             is_free = stems_in(node("list", norm, *operator.parts[1:])) - own <= stems_in(term) and not own & stems_in(
                 norm
             )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
@@ -23,7 +24,7 @@ from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
 )
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows, members_of, stated_on
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
-from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, is_estimate, label_of, outside_means
+from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, is_count, is_estimate, label_of, outside_means
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
 _NONE = node("list")
@@ -38,7 +39,7 @@ class _Proxy(NamedTuple):
 
 def tail_bounds(event: PaperTerm, probability: PaperTerm, site: LawSite) -> Iterator[Law]:
     """Terms that are at least the probability of an inequality. One on an absolute value has two tails."""
-    gaps, reading = [slack(event)], _Proxies(probability)
+    gaps, reading = [slack(event)], _Proxies(probability, site)
     for size in (x for x in outer_parts(gaps[0]) if _is_absolute(x) and not reading.is_fixed(x, site)):
         gaps = [replaced(gaps[0], size, each) for each in (size.parts[0], node("negative", size.parts[0]))]
         break
@@ -56,12 +57,14 @@ def tail_bounds(event: PaperTerm, probability: PaperTerm, site: LawSite) -> Iter
 
 def mean_bounds(mean: PaperTerm, site: LawSite) -> Iterator[Law]:
     """Of an exponential, and of the largest of finitely many centred terms."""
-    body, reading, site = mean.parts[0], _Proxies(mean), site.at(site.around.within(mean))
+    if not is_exponential(body := mean.parts[0]) and body[:2] not in (("operator", r"\max"), ("operator", r"\sup")):
+        return
+    reading, site = _Proxies(mean, site), site.at(site.around.within(mean))
     if is_exponential(body):
         for centre, variance, why in reading.of(body.parts[-1], site):
             bound = _exp(node("sum", centre, node("fraction", variance, TWO)))
-            yield because("the sub-Gaussian moment bound") + why + reading.held(site), relation("<=", mean, bound)
-    if body[:2] not in (("operator", r"\max"), ("operator", r"\sup")) or not is_explicit(body):
+            yield because("the sub-Gaussian moment bound") + why + reading.grounds, relation("<=", mean, bound)
+    if body.kind != "operator" or not is_explicit(body):
         return
     term, members, ends = body.parts[0], members_of(body), ends_of(body)
     count = PaperTerm("bracket", "|", (members,)) if members else ends[1] if ends and ends[0] == ONE else None
@@ -76,7 +79,7 @@ def mean_bounds(mean: PaperTerm, site: LawSite) -> Iterator[Law]:
             square = node("product", TWO, largest, PaperTerm("function", r"\log", (count,)))
             if not running(body) & site.kinds.traits.behind(stems_in(variance)):
                 yield (
-                    because("Massart's lemma") + why + reading.held(site),
+                    because("Massart's lemma") + why + reading.grounds,
                     relation("<=", mean, PaperTerm("function", r"\sqrt", (square,))),
                 )
 
@@ -84,20 +87,14 @@ def mean_bounds(mean: PaperTerm, site: LawSite) -> Iterator[Law]:
 class _Proxies:
     """Under one mean. If that names the variables that it draws, it holds the others fixed."""
 
-    def __init__(self, mean: PaperTerm) -> None:
-        names = [x for x in mean.parts[1].parts if x.kind != "unknown"]
-        self._body = mean.parts[0]
-        self._drawn = {x.value for x in names} if mean.value == "E" else set()
-        is_named = (
-            all(x.kind == "name" for x in names) and len(self._drawn) == 1 and self._drawn <= stems_in(mean.parts[0])
-        )
-        self._is_read = label_of(mean) == "|" or (is_named and not mean.parts[2].parts)
-
-    def held(self, site: LawSite) -> Rewritten:
-        """What it takes to hold the other variables fixed."""
-        others = {x for x in stems_in(self._body) if not site.kinds.is_parameter(x)} - self._drawn
-        need = rf"{', '.join(sorted(others))} \text{{ to be independent of the draw of }} {', '.join(self._drawn)}"
-        return because(presumed=[need.replace("^{()}", "")] * bool(others and self._drawn))
+    def __init__(self, mean: PaperTerm, site: LawSite) -> None:
+        self._drawn, self._is_read, self.grounds = frozenset[str](), label_of(mean) == "|", because()
+        if mean.value == "E" and mean.parts[1].parts and not mean.parts[2].parts:
+            averaging = Averaging(mean, site)
+            self._drawn = drawn = averaging.drawn
+            is_named = len(drawn) == 1 and averaging.law_of(min(drawn)) is None
+            self._is_read = is_named and averaging.is_independent(averaging.body, drawn, drawn)
+            self.grounds = averaging.grounds
 
     def is_fixed(self, term: PaperTerm, site: LawSite) -> bool:
         stems = outside_means(term)
@@ -130,6 +127,8 @@ class _Proxies:
         ends, body = ends_of(total), total.parts[0]
         if ends is None or ends[1].value == r"\infty" or not is_explicit(total) or not is_fixed(total, site.kinds):
             return []
+        if not self._drawn and _may_be_fitted(body, ends[1], site):
+            return []
         for fact in site.facts():
             match fact.term:
                 case PaperTerm("property", "independent", (PaperTerm("name", stem, (index,)),)) if is_letter(index):
@@ -143,6 +142,8 @@ class _Proxies:
         """What is stated of its law is said of the plain expectation, so under a named one it must be what is drawn."""
         if self._drawn and not (x.kind == "name" and stems_in(x) - INDEX_LETTERS == self._drawn):
             return
+        if x.kind == "name" and any(index.kind == "name" and index.parts for index in x.parts):
+            return  # the index of X_{i_t} may be chosen from the draws
         mean = PaperTerm("mean", "E", (x, _NONE, _NONE))
         stated = [(because(fact), each) for fact, each in stated_on(node("list", x, mean), site)]
         equations = ((why, each.parts) for why, each in stated if each.value in ("=", ":="))
@@ -180,6 +181,7 @@ class _Proxies:
                     continue
                 rate, centred = exponent.parts
                 is_free = rate in fact.variables and not any(rate in walk(c) for c in (*fact.conditions, centred))
+                is_free = is_free and not is_count(rate, fact.term, site.kinds.traits)
                 is_shifted = centred.kind == "sum" and [centred.parts[0], centred.parts[-1].kind] == [x, "negative"]
                 if not is_free or not (centred == x or (is_shifted and len(centred.parts) == 2)):
                     continue
@@ -194,6 +196,13 @@ class _Proxies:
                 is_square = anywhere.is_met(relation("<=", bound.parts[-1], node("product", _square(rate), half)))
                 if is_square and self.is_fixed(node("list", centre, half), site):
                     yield _Proxy(centre, node("product", TWO, half), because(fact))
+
+
+def _may_be_fitted(body: PaperTerm, count: PaperTerm, site: LawSite) -> bool:
+    """Whether it has a name that is written as one made from the sample is: hₙ, h_𝒟 or 𝒜(𝒮)."""
+    stems = outside_means(body)
+    is_sized = any(x.kind == "name" and x.parts == (count,) for x in walk(body))
+    return is_sized or not (stems | site.kinds.traits.behind(stems)).isdisjoint((r"\mathcal{D}", r"\mathcal{S}"))
 
 
 def _is_absolute(term: PaperTerm) -> bool:
