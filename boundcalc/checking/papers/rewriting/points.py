@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_integers, is_plainly_random, running_in
 from boundcalc.checking.papers.rewriting.equations import instances
+from boundcalc.checking.papers.rewriting.forms.operators import moved_with
 from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.usual import COUNTS
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
-from boundcalc.syntax.document.translation.kinds import Kinds
+from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
+from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, runs_over_integers
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range, variable_of
+from boundcalc.syntax.document.translation.shapes import is_identity
 
 ZERO, ONE, INFINITY = PaperTerm("number", "0"), PaperTerm("number", "1"), PaperTerm("constant", r"\infty")
 _OPPOSITES = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "!=": "=", "in": r"\notin"}
@@ -77,7 +79,7 @@ def is_number(term: PaperTerm, kinds: Kinds) -> bool:
     """Whether nothing suggests that it is a vector or a matrix."""
     if term.kind in ("name", "call"):
         name = term.parts[0] if term.kind == "call" else term
-        return kinds.shape(term) == "scalar" and name.value not in kinds.traits.matrices
+        return kinds.shape(term) == "scalar" and name.value not in kinds.traits.matrices and not is_identity(term)
     is_size = term.kind in ("norm", "trace", "indicator", "bracket") or any(
         kinds.shape(part) == "row" for part in term.parts[:1]
     )
@@ -94,10 +96,15 @@ def depends_on(term: PaperTerm, x: PaperTerm, kinds: Kinds) -> bool:
 
 
 def sole_variable(operator: PaperTerm, site: LawSite) -> PaperTerm | None:
-    """The one letter that runs, if the body shows all that depends on it."""
-    where = operator.parts[1]
+    """The one letter that runs, if the body shows all that depends on it. In i ≠ j or x ≠ y, both may run."""
+    body, where, _ = operator.parts
     x = variable_of(operator, site.around.moving) if len(running_in(where)) == 1 else None
-    return None if x is None or hidden_in(operator.parts[0], frozenset({x.value}), site.kinds.traits) else x
+    if x is None or hidden_in(body, frozenset({x.value}), site.kinds.traits):
+        return None
+    others = moved_with(operator)
+    if len(x.value) == 1 and where.parts[0] == relation("!=", x, y := PaperTerm("name", chr(ord(x.value) + 1))):
+        others |= {y.value}
+    return x if others <= site.around.moving else None
 
 
 def ends_of(operator: PaperTerm, x: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:
@@ -163,7 +170,16 @@ def conditions_on(operator: PaperTerm, x: PaperTerm) -> list[PaperTerm]:
         part.kind != "relation" or part[1:] == ("=", (x, *part.parts[1:])) for part in parts
     ):
         raise LookupError
-    return [*parts, *[whole] * is_over_integers(where)]
+    is_ordered = any(part.value in ORDERS and x in part.parts for part in parts)
+    return [*parts, *[whole] * (is_over_integers(where) or is_ordered and runs_over_integers(operator, x))]
+
+
+def unwritten_start(operator: PaperTerm, x: PaperTerm) -> list[PaperTerm]:
+    """An index that has only an upper limit, as in t ≤ T, may start as late as 1."""
+    orders = [part for part in walk(operator.parts[1]) if part.value in ORDERS and x in part.parts]
+    is_open = bool(orders) and all(part.parts[part.value[0] == ">"] == x for part in orders)
+    is_placed = any(part.value in ("=", "in") and part.parts[:1] == (x,) for part in operator.parts[1].parts)
+    return [relation(">=", x, ONE)] * (is_open and not is_placed and x.value in INDEX_LETTERS | {"s", "t"})
 
 
 def conditions_at(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: LawSite) -> list[PaperTerm]:
@@ -171,7 +187,8 @@ def conditions_at(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: Law
     ends = ends_of(operator, x)
     if ends and ends[0] == ONE and site.is_met(member := relation("in", point, PaperTerm("bracket", "[]", ends[1:]))):
         return [member]
-    return [at_point(each, x, point, site.kinds) for each in conditions_on(operator, x)]
+    start = [] if relation("<=", x, point) in operator.parts[1].parts else unwritten_start(operator, x)
+    return [at_point(each, x, point, site.kinds) for each in conditions_on(operator, x) + start]
 
 
 def membership(member: PaperTerm, site: LawSite) -> Rewritten | None:

@@ -36,7 +36,7 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     total,
 )
 from boundcalc.checking.papers.usual import COUNTS
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range, nested, variable_of
@@ -168,14 +168,26 @@ def _sole_variable(term: PaperTerm, place: Place) -> PaperTerm | None:
     """Under a sum over i, it is j that runs in i < j."""
     where, x = term.parts[1], variable_of(term, place.bound)
     is_taken = x is not None and x.value in place.bound and where.parts[0].value in ("<", "<=", ">", ">=", "!=")
-    return x if len(running_in(where)) == 1 and not is_taken else None
+    is_alone = term.value not in _EXTREMA or moved_with(term) <= place.bound.keys()
+    return x if len(running_in(where)) == 1 and not is_taken and is_alone else None
+
+
+def moved_with(operator: PaperTerm) -> frozenset[str]:
+    """What may run along with its variables: the derivative f′ with a function f, and w and b with θ = (w, b)."""
+    body, where, _ = operator.parts
+    own = running_in(where)
+    called = {part.parts[0].value for part in walk(body) if part.kind == "call"}
+    derivatives = {x.value + r"^{\prime}" for x in own if x.value in called} & called & stems_in(body)
+    named = (each.parts[1] for each in where.parts if each[:2] == ("relation", "=") and each.parts[0] in own)
+    parts = stems_in(node("list", *(each for each in named if each[:2] == ("bracket", "()"))))
+    return (parts | derivatives) - {x.value for x in own}
 
 
 def _shown_variables(term: PaperTerm) -> frozenset[str] | None:
     """All that may run under an extremum, if its body shows each variable. A count that is only a limit does not."""
     body, where, _ = term.parts
     own = {x.value for x in running_in(where)}
-    return stems_in(where) - (COUNTS - own) if own and own <= stems_in(body) else None
+    return stems_in(where) - (COUNTS - own) | moved_with(term) if own and own <= stems_in(body) else None
 
 
 def _ends(term: PaperTerm, x: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:

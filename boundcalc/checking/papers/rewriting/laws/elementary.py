@@ -26,6 +26,7 @@ from boundcalc.checking.papers.rewriting.points import (
     offset_of,
     sole_variable,
 )
+from boundcalc.checking.papers.usual import COUNTS
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
@@ -55,6 +56,11 @@ def _is_integer(term: PaperTerm) -> bool:
     return not offset_of(term).rest
 
 
+def _is_root(power: tuple[PaperTerm, PaperTerm]) -> bool:
+    """Whether its exponent suggests a positive base, as neither an integer nor 2k does."""
+    return not _is_integer(exponent := power[1]) and not (exponent.kind == "product" and exponent.parts[0] == _TWO)
+
+
 def _positive(term: PaperTerm, site: LawSite) -> Rewritten | None:
     """An indexed quantity of whose range the paper says nothing is presumed to be so, as a letter is."""
     if term[:2] == _PRODUCT:
@@ -64,7 +70,7 @@ def _positive(term: PaperTerm, site: LawSite) -> Rewritten | None:
     if term.kind in ("product", "fraction", "guess") and len({*factors_of(term)}) == len(factors_of(term)):
         parts = [_positive(part, site) for part in term.parts]
         return None if None in parts else sum(filter(None, parts), Rewritten())
-    if (power := _as_power(term)) and not _is_integer(power[1]):
+    if (power := _as_power(term)) and _is_root(power):
         return _positive(power[0], site)
     if term.kind not in ("name", "call") or not term.parts or is_spoken_of(condition, site):
         return None
@@ -143,7 +149,7 @@ def _spread_over(term: PaperTerm, exponent: PaperTerm | None, site: LawSite) -> 
         found = [each for each in parts if each]
         whole = joined("sum" if exponent is None else "product", (each.term for each in found))
         return Replacement(whole, sum((each.grounds for each in found), Rewritten())) if all(parts) else None
-    if power and (not _is_integer(power[1]) or term.kind == "fraction"):
+    if power and (_is_root(power) or term.kind == "fraction"):
         inner = _spread_over(power[0], exponent and node("product", power[1], exponent), site)
         return inner and inner._replace(term=inner.term if exponent else node("product", power[1], inner.term))
     if exponent is None and term[:2] == _PRODUCT:
@@ -223,6 +229,8 @@ def _of_series(term: PaperTerm, site: LawSite) -> Replacement | None:
             constants = (each for each in factors if not depends_on(each, x, site.kinds))
             return Replacement(node("product", *constants, tail), Rewritten())
         if upper == INFINITY:
+            if (not is_letter(ratio) or ratio.value in COUNTS) and not site.is_met(relation("<", ratio, ONE)):
+                return None  # only of a plain letter is this presumed
             grounds, after = granted(site, relation("<", node("negative", ONE), ratio), relation("<", ratio, ONE)), ZERO
         else:
             is_apart = any(site.is_met(relation(sign, ratio, ONE)) for sign in "<>")

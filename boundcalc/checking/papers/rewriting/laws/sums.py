@@ -27,7 +27,8 @@ from boundcalc.checking.papers.rewriting.points import (
     sole_variable,
 )
 from boundcalc.checking.papers.rewriting.scopes import parts_with_scopes
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
+from boundcalc.checking.papers.usual import COUNTS
+from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS
 
 _KINDS = {r"\sum": "sum", r"\prod": "product"}
@@ -208,6 +209,7 @@ def _exchanged(term: PaperTerm, site: LawSite) -> PaperTerm | None:
 
 @identity("a sum without one term")
 def _without_exception(term: PaperTerm, site: LawSite) -> Replacement | None:
+    """The point may be presumed to lie between two limits, but never in a set."""
     if term[:2] != ("operator", r"\sum") or (found := _exception(term, site)) is None:
         return None
     whole, point = found
@@ -219,6 +221,8 @@ def _without_exception(term: PaperTerm, site: LawSite) -> Replacement | None:
         return None  # the term that is left out may have no value
     with suppress(LookupError):
         conditions = conditions_at(whole, x, point, site)
+        if not ends_of(whole, x) and not all(map(site.is_met, conditions)):
+            return None
         grounds = granted(site, *(each for each in conditions if each.kind != "property" or not is_letter(point)))
         if not conditions:
             grounds = because(presumed=[rf"{latex(point)} \text{{ to be among the values of }} {latex(x)}"])
@@ -254,35 +258,13 @@ def _exception(term: PaperTerm, site: LawSite) -> tuple[PaperTerm, PaperTerm] | 
     return None
 
 
-@identity("an indicator picks a term")
-def _picked(term: PaperTerm, site: LawSite) -> Replacement | None:
-    """A quantity that is compared with the members of a named set is presumed to be one."""
-    if term[:2] != ("operator", r"\sum") or not any(part.kind == "indicator" for part in walk(term.parts[0])):
-        return None
-    x, factors = sole_variable(term, site), factors_of(term.parts[0])
-    for at, factor in enumerate(factors if x else ()):
-        if x is None or factor.kind != "indicator" or factor.parts[0][:2] != ("relation", "="):
-            continue
-        one, other = factor.parts[0].parts
-        if x not in (one, other) or depends_on(point := other if one == x else one, x, site.kinds):
-            continue
-        with suppress(LookupError):
-            conditions = conditions_at(term, x, point, site)
-            wanting = [each for each in conditions if not site.is_met(each)]
-            is_typing = all(each.value == "in" and each.parts[1].value.startswith(r"\mathcal") for each in wanting)
-            if conditions and is_typing:
-                rest = at_point(joined("product", factors[:at] + factors[at + 1 :]), x, point, site.kinds)
-                return Replacement(rest, because(presumed=map(latex, wanting)))
-    return None
-
-
 @identity("a sum with no limits runs as the others do")
 def _with_limits(link: PaperTerm, site: LawSite) -> Replacement | None:
     """It takes those of the one range over which the same index of the same name runs elsewhere in the link."""
     bare = (part for part in walk(link) if part.kind == "operator" and _bare_indices(part))
     if link.kind != "relation" or not any(bare):
         return None
-    runs = [run for run in _runs_in(link, site) if stems_in(run.part(run.lower.plus(0), run.upper.plus(0)).parts[2])]
+    runs = _runs_in(link, site)
 
     def rule(term: PaperTerm, here: LawSite) -> Replacement | None:
         indices = [x for x in _bare_indices(term) if x.value not in here.around.moving]
@@ -296,9 +278,11 @@ def _with_limits(link: PaperTerm, site: LawSite) -> Replacement | None:
         body, presumed = term.parts[0], []
         for x in reversed(indices):
             alike = {(run.lower, run.upper) for run in runs if _slots(run.term, run.x) & _slots(term, x)}
-            if len(alike) != 1 or any(stems_in(end.plus(0)) & here.kinds.bound for end in next(iter(alike))):
+            if len(alike) != 1:
                 return None
             lower, upper = (end.plus(0) for end in alike.pop())
+            if lower != ONE or not _is_full_count(upper, site):
+                return None
             body = between(term, body, x, lower, upper)
             if is_pair and x == indices[-1]:
                 other = next(each for each in term.parts[1].parts[0].parts if each != x)
@@ -308,6 +292,13 @@ def _with_limits(link: PaperTerm, site: LawSite) -> Replacement | None:
         return Replacement(body, because(presumed=presumed))
 
     return _everywhere(link, site, rule)
+
+
+def _is_full_count(end: PaperTerm, site: LawSite) -> bool:
+    """Whether nothing suggests that a sum up to it is a partial one."""
+    stated = (fact.term for fact in site.facts() if fact.is_hypothesis and fact.term.value in ORDERS)
+    is_compared = any(end in each.parts and all(map(is_letter, each.parts)) for each in stated)
+    return is_letter(end) and end.value in COUNTS - site.kinds.bound and not is_compared
 
 
 def _bare_indices(operator: PaperTerm) -> tuple[PaperTerm, ...]:

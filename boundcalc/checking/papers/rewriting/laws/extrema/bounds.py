@@ -28,9 +28,11 @@ from boundcalc.checking.papers.rewriting.points import (
     joined,
     membership,
     sole_variable,
+    unwritten_start,
 )
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
-from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds
+from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, runs_over_integers
+from boundcalc.syntax.document.translation.matrices import is_capital
 
 _MOST_EXTREMA, _MOST_POINTS = 4, 4
 _EACH_TERM, _SUM = "an extremum bounds each of its terms", ("operator", r"\sum")
@@ -119,8 +121,18 @@ def _terms_among(operator: PaperTerm, parts: list[PaperTerm], site: LawSite) -> 
     for point in list(dict.fromkeys(values[x] for values in found if values))[:_MOST_POINTS]:
         with suppress(LookupError):
             is_unlike = site.kinds.shape(point) == "matrix" != site.kinds.shape(x) and not _is_argument(x, body)
-            if not is_unlike and (grounds := _in_range(operator, x, point, site)) is not None:
+            if is_unlike or _may_be_drawn(point, x, body):
+                continue
+            if (grounds := _in_range(operator, x, point, site)) is not None:
                 yield at_point(body, x, point, site.kinds), grounds
+
+
+def _may_be_drawn(point: PaperTerm, x: PaperTerm, body: PaperTerm) -> bool:
+    """A mean that does not name its draws may run over an iterate wₜ, or over an index J."""
+    names = (each for each in walk(point) if each.kind == "name" and each != x)
+    is_doubtful = any(any(map(stems_in, each.parts)) or is_capital(each) > is_capital(x) for each in names)
+    means = (each for each in walk(body) if each.kind == "mean" and each.value != "M" and not each.parts[1].parts)
+    return is_doubtful and any(x.value in stems_in(each) for each in means)
 
 
 def _is_argument(x: PaperTerm, term: PaperTerm) -> bool:
@@ -129,8 +141,11 @@ def _is_argument(x: PaperTerm, term: PaperTerm) -> bool:
 
 
 def _in_range(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: LawSite) -> Rewritten | None:
-    """Where the paper says nothing, θ̂ is presumed to be in Θ, and xᵢ in 𝒳."""
+    """Where the paper says nothing, θ̂ is presumed to be in Θ, and xᵢ in 𝒳. The best function f* is often outside ℱ."""
     conditions = conditions_at(operator, x, point, site)
+    is_listed = runs_over_integers(operator, x) or any(each.value == "in" for each in conditions)
+    if operator[:2] == _SUM and not is_listed:
+        return None  # a sum over λ > 0 runs over some unnamed values only
     is_akin = point.kind == "name" and _letter(point.value) == _letter(x.value)
     if not conditions and x.value in INDEX_LETTERS:
         return Rewritten() if is_letter(point) and point.value in INDEX_LETTERS else None
@@ -148,9 +163,14 @@ def _in_range(operator: PaperTerm, x: PaperTerm, point: PaperTerm, site: LawSite
         is_universe = is_akin and is_letter(members := first.parts[1]) and _is_capital_of(members.value, x.value)
         stated = (fact.term for fact in site.facts() if fact.term.value in ("in", r"\notin"))
         is_placed = any(each.parts[0].value == point.value and r"\mathbb" not in latex(each) for each in stated)
-        if is_universe and not is_placed and members.value not in site.kinds.traits.mentions:
+        is_placed |= point.value in site.around.moving or (x.value in ("f", "g", "h") and _is_starred(point))
+        if is_universe and not is_placed and site.kinds.traits.mentions.keys().isdisjoint({members.value, point.value}):
             return because(presumed=[latex(member)])
     return Rewritten() if all(map(site.is_met, conditions)) else None
+
+
+def _is_starred(name: PaperTerm) -> bool:
+    return any(star in latex(name) for star in ("*", r"\star", r"\ast"))
 
 
 def _letter(stem: str) -> str:
@@ -177,7 +197,8 @@ def _over_more(one: PaperTerm, other: PaperTerm, site: LawSite) -> Iterator[Law]
         ):
             return
         own = conditions_on(one, x)
-        wanted = [at_point(each, y, x, site.kinds) for each in conditions_on(other, y)]
+        start = [] if unwritten_start(one, x) else unwritten_start(other, y)
+        wanted = [at_point(each, y, x, site.kinds) for each in conditions_on(other, y) + start]
         inside = site.at(replace(around := site.around.within(one), ranges=(*around.ranges, *own)))
         is_bare = not wanted and not (x == y and x.value in INDEX_LETTERS and x in one.parts[1].parts)
         is_within = not is_bare and all(_is_implied(each, own, inside) for each in wanted)

@@ -44,6 +44,8 @@ def _without_factor(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     if (x := sole_variable(term, site)) is None or not all(is_number(each, site.kinds) for each in factors):
         return None
     fixed = [each for each in factors if not depends_on(each, x, site.kinds) and not _has_unknown(each)]
+    if is_capital(x):  # it may be the law of a mean
+        fixed = [each for each in fixed if all(part.kind != "mean" for part in walk(each))]
     if not any(each.kind not in ("number", "name", "fraction") for each in fixed):
         return None
     fixed = [each for each in fixed if site.is_met(relation(">=", each, ZERO))]
