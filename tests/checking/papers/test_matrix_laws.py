@@ -19,6 +19,7 @@ def array(*rows):
 
 
 IN_D = r"Let $x \in \mathbb{R}^d$. "
+SQUARE = r"Let $A, B \in \mathbb{R}^{d \times d}$. "
 ROWS = r"Let $X = [x_1, \dots, x_n]^\top$ and $y = (y_1, \dots, y_n)^\top$. "
 SPLIT = r"Let $u \in V$ and $v \in V^\perp$. "
 OP, H = r"_{\mathrm{op}}", r"_{\mathcal{H}}"
@@ -59,6 +60,8 @@ TRUE = [
     (r"Let $A = (a_1, \dots, a_k)$. ", r"A A^\top = \sum_{j=1}^k a_j a_j^\top"),
     ("", r"\|x\|_\infty^2 \le \|x\|_2^2"),
     (IN_D, r"\|x\|_1 \le \sqrt{d} \|x\|_2"),
+    (r"Let $g_t \in \mathbb{R}^d$. ", r"\|g_t\|_2 \le \sqrt{d} \|g_t\|_\infty"),
+    ("", r"\|\nabla f(x)\|_\infty \le \|\nabla f(x)\|_2"),
     ("", r"\|u \odot u\|_1 = \|u\|_2^2"),
     ("", r"\|u - u \odot v\|_2 \le (1 + \|v\|_\infty) \|u\|_2"),
     ("", rf"\|A\|{OP} \le \|A\|_F"),
@@ -144,6 +147,32 @@ FALSE = [
     ("", array("A & B") + r"^\top = " + array("A", "B")),
     ("", array("a & b", "c & d") + array("0 & 1", "1 & 0") + " = " + array("0 & 1", "1 & 0") + array("a & b", "c & d")),
     ("", array(r"1 & \dots & 1") + array("a", r"\vdots", "b") + r" = a + b"),
+    ("", array("A_1 & A_2") + r"^\top = " + array("A_1", "A_2")),
+    ("", array("A_1 & A_2") + array("B_1", "B_2") + " = B_1 A_1 + B_2 A_2"),
+    ("", r"\langle X, x \rangle = \sum_{i=1}^d x_i^2"),
+    (r"Let $x, X \in \mathbb{R}^d$. ", r"\|X\|_2^2 = \sum_{i=1}^d x_i^2"),
+    ("", r"\|\mathbf{X}\|_2^2 + \|\mathbf{x}\|_2^2 = 2 \sum_{i=1}^d x_i^2"),
+    (SQUARE, r"(A + B)_r = (A)_r + (B)_r"),
+    (SQUARE, r"(A B)_{S,S} (B A)_{S,S} = (B A)_{S,S} (A B)_{S,S}"),
+    (r"Let $X_t \in \mathbb{R}^{t \times t}$. ", r"\mathrm{tr}(X_s^{-1} X_s) = t"),
+    (r"Let $x_1 \in \mathbb{R}^n$ and $x_2 \in \mathbb{R}^m$. ", r"\|x_1\|_1 \le \sqrt{m} \|x_1\|_2"),
+    (r"Let $x_i \in \mathbb{R}^{d_i}$. ", r"\|x_j\|_1 \le \sqrt{d_i} \|x_j\|_2"),
+    (IN_D, r"\sum_{d=1}^n \|x\|_1 \le \sum_{d=1}^n \sqrt{d} \|x\|_2"),
+    (IN_D, r"\max_{x \in \mathbb{R}^n} \|x\|_1 / \|x\|_2 \le \sqrt{d}"),
+    ("", r"\mathrm{tr}(\|x\|_2^2 V_t)^2 = \mathrm{tr}(\|x\|_2^4 V_t^2)"),
+    ("", r"\mathrm{tr}(X_1^\top X_2) \le \|X_1\|_2 \|X_2\|_2"),
+    ("", r"\langle \hat{\Sigma} - \Sigma, \Delta \rangle \le \|\hat{\Sigma} - \Sigma\|_2 \|\Delta\|_2"),
+    ("", r"|\Sigma_1 + \Sigma_2| \le |\Sigma_1| + |\Sigma_2|"),
+    ("Let $X$ and $Y$ be random variables. ", r"\|X Y\|_2 \le \|X\|_2 \|Y\|_2"),
+    ("", r"x^\top A x \ge \lambda_{\min}^+(A) \|x\|_2^2"),
+    ("", r"\|f - g\|_\infty \le \|f - g\|_2"),
+    ("", r"\|T f\|_2 \le \|T f\|_1"),
+    ("", r"\|\nabla u\|_\infty \le \|\nabla u\|_2"),
+    ("", r"\|X - \mu\|_2 \le \|X - \mu\|_1"),
+    ("", rf"({STEP}^t)^\top {STEP} = {STEP} ({STEP}^t)^\top"),
+    ("", r"(I - A)^* (I - A) x = (I - A) (I - A)^* x"),
+    ("", r"\frac{d}{dt} \frac{E}{T} = \frac{1}{T} \frac{d}{dt} E"),
+    (r"Let $x, y \in \mathbb{R}^d$. ", r"\mathrm{tr}(R_x A R_y B) = \mathrm{tr}(R_x R_y A B)"),
 ]
 
 

@@ -112,8 +112,8 @@ def drawn(rng, shape, depth, indices="", families=tuple(SHAPES)):
 class World:
     """Values for the names. A vector is a column, and a number has no axes."""
 
-    def __init__(self, seed):
-        self._rng, self._values = np.random.default_rng(seed), {}
+    def __init__(self, seed, positive=()):
+        self._rng, self._values, self._positive = np.random.default_rng(seed), {}, (r"\lambda", *positive)
 
     def value(self, stem, indices, outcome):
         if stem in ("n", "I"):
@@ -121,7 +121,7 @@ class World:
         key = stem, tuple(map(int, indices)), outcome if stem in RANDOM else None
         if key not in self._values:
             found = self._rng.normal(size={"scalar": (), "vector": (SIZE, 1), "matrix": (SIZE, SIZE)}[SHAPES[stem]])
-            self._values[key] = abs(found) if stem == r"\lambda" else found
+            self._values[key] = abs(found) if stem in self._positive else found
         return self._values[key]
 
 
@@ -324,8 +324,8 @@ def test_a_link_that_is_shown_holds(check, monkeypatch):
         is_true = all(holds(link, world) for world in worlds)
         found = check(rf"{SETTING} \[ {latex(link)} \]")[-1]
         is_shown = found.status in ("proved", "conditional")
-        is_granted = not any(each in ("a > 0", "b > 0") for each in found.needs)  # in the worlds, they have any sign
-        assert is_true or not (is_shown and is_granted), (latex(link), found.needs)
+        positive = [stem for stem in "ab" if f"{stem} > 0" in found.needs]
+        assert not is_shown or all(holds(link, World(seed, positive)) for seed in range(8)), (latex(link), found.needs)
         tally[is_true, is_shown] += 1
     assert tally[False, False] > 50
     assert tally[True, True] > tally[True, False]

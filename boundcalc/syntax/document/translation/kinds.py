@@ -135,7 +135,9 @@ class Kinds(Shapes):
         self.norms = {part.value or "2" for part in walk(link) if part.kind == "norm"}  # their subscripts
         self._indices = {x.value for part in parts if part.kind == "name" for x in part.parts if is_letter(x)}
         self._members = {part.parts[0].value for part in parts if part.kind == "relation" and part.value == "in"}
-        memberships = (part.parts for part in parts if part[:2] == ("relation", "in"))
+        memberships = [part.parts for part in parts if part[:2] == ("relation", "in")]
+        self._spaces = [(x, space.parts[1]) for x, space in memberships if space.kind == "power"]
+        self.called = {part.parts[0].value for part in parts if part.kind == "call"}
         has_mean = any(part.kind == "mean" for part in walk(link))
         self._outside = outside_means(link) if has_mean else frozenset()
         self._drawn = {x.value for each in means for x in drawn_by(each)}
@@ -147,6 +149,15 @@ class Kinds(Shapes):
         self._drawn -= traits.parameters
         numbers = traits.parameters - {x.value for x, members in memberships if _is_abstract(members)}
         super().__init__((link, *written, *terms), traits.shapes, numbers, traits.random, traits.matrices)
+
+    def sizes(self, name: PaperTerm) -> tuple[PaperTerm, ...]:
+        """Its declared dimensions, unless they may be those of another of its family, or a letter is bound anew."""
+        found = self.traits.dimensions.get(family_of(name), ()) if name.kind == "name" else ()
+        stems = stems_in(node("list", *found))
+        is_typical = all(is_letter(x) and x.value.islower() for x in name.parts)
+        is_typical &= not name.parts or stems.isdisjoint("ijlst")
+        is_moved = any(x == name and found not in (size.parts, (size,)) for x, size in self._spaces)
+        return found if is_typical and not is_moved and stems.isdisjoint(self.bound) else ()
 
     def is_parameter(self, stem: str, depth: int = 0) -> bool:
         traits = self.traits

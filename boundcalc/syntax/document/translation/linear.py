@@ -10,14 +10,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in
+from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital
 from boundcalc.syntax.document.translation.names import Namer, Untranslatable
 from boundcalc.syntax.document.translation.shapes import family_of, index_set
 
 _ORDERS = {"": "2", r"\infty": "oo", r"\ell_{1}": "1", r"\ell_{2}": "2", r"\ell_{\infty}": "oo"}
-_FUNCTION = re.compile(r"(?<![A-Za-z])[fh](?![a-z])")
+_FUNCTION = re.compile(r"(?<![A-Za-z])(?:[fghpq]|(?:var)?phi|psi|rho)(?![a-z])")
 _MOST_TERMS = 6
 
 
@@ -79,9 +79,16 @@ def norm(namer: Namer, term: PaperTerm) -> str:
 
 def has_entries(kinds: Kinds, vector: PaperTerm) -> bool:
     """Whether its norms of several orders compare as those of ℝ^d are. The L^p norms go the other way."""
-    names = (x for x in factors_in(vector) if x.kind == "name" and family_of(x) not in kinds.traits.shapes)
-    doubts = [_FUNCTION.search(x.value) or x.value in kinds.traits.random or is_capital(x) for x in names]
-    return not (doubts and all(doubts) and vector.kind != "product")
+    factors, traits = list(factors_in(vector)), kinds.traits
+
+    def may_be_function(x: PaperTerm) -> bool:
+        if x.kind != "name":  # a value at a point is none, but ∇u and f ∗ g are
+            return x.kind in ("derivative", "unknown") and all(each.kind != "call" for each in walk(x))
+        is_known = x.value in {*traits.random, *traits.regular, *kinds.called}
+        return kinds.shape(x) == "vector" and (is_known or is_capital(x) or bool(_FUNCTION.search(x.value)))
+
+    is_declared = any(x.kind == "name" and traits.shapes.get(family_of(x)) in ("vector", "matrix") for x in factors)
+    return is_declared or any(x.kind == "transpose" for x in walk(vector)) or not any(map(may_be_function, factors))
 
 
 def squared_norm(namer: Namer, term: PaperTerm) -> str | None:

@@ -93,14 +93,16 @@ class Shapes:
                 self._require(part, shape)
 
     def _misfits(self, term: PaperTerm) -> list[PaperTerm]:
-        """The capitals that were taken for vectors, and stand where only a matrix can: Wᵢx, Wᵢ − A or Wᵢ⁻¹."""
+        """The capitals that were taken for vectors, and stand where only a matrix can: Wᵢx, Wᵢ − A, Wᵢ⁻¹, tr WᵢᵀWⱼ."""
         suspects: Sequence[PaperTerm] = ()
-        if term.kind == "product":
+        if term.kind == "product" and not self._is_pointwise(term):
             suspects = [x for x, following in pairwise(term.parts) if self.shape(following) in ("vector", "matrix")]
         elif term.kind == "sum" and any(self.shape(x) == "matrix" and _is_capital(x) for x in term.parts):
             suspects = term.parts
         elif term.kind == "power" and term.parts[1].kind == "negative":
             suspects = term.parts[:1]
+        elif term.kind == "trace" and self.shape(term.parts[0]) == "scalar":
+            suspects = list(factors_in(term.parts[0]))
         names = (x for each in suspects for x in _summands(each))
         return [x for x in names if is_capital(x) and self.shape(x) == "vector"]
 
@@ -111,18 +113,18 @@ class Shapes:
         suspects = suspects.union(*map(used_as_matrices, terms)).difference(self._numbers)
         suspects |= {stem for (stem, _), shape in self.shapes.items() if shape == "matrix"}
         barred = (x for part in parts if part[:2] == ("bracket", "|") for each in part.parts for x in factors_in(each))
-        determinants = {x for x in barred if is_letter(x) and x.value in (suspects - numbers) & _MATRICES - {"M", "P"}}
+        square = (suspects - numbers) & _MATRICES - {"M", "P"}
+        determinants = {x for x in barred if (_is_covariance(x) if x.parts else is_letter(x) and x.value in square)}
         if factors := out_of_order(parts, suspects, numbers | set("CKLNT")) | determinants:
             for factor in factors - entries_in(terms[0]) - self._numbers_among(factors, parts):
                 self.shapes.setdefault(family_of(factor) if factor.kind == "name" else (latex(factor), -1), "matrix")
             self._learn_from(parts)
 
     def _numbers_among(self, factors: set[PaperTerm], parts: list[PaperTerm]) -> set[PaperTerm]:
-        """The values of a density, as P(x) is beside P(y | x), and the bounds that are named after a vector, as B_w."""
+        """The values of a density, as P(x) is beside P(y | x), and the bounds on norms, as in ‖w‖ ≤ B_w."""
         densities = {x.parts[0].value for x in parts if x.kind == "call" and r"\mid" in latex(x)} & set("PQ")
-        bounds = (x for x in factors if x.kind == "name" and x.value in set("BR") and len(x.parts) == 1)
-        labelled = {x for x in bounds if _is_small_vector(x.parts[0]) and self.shape(x.parts[0]) == "vector"}
-        return labelled | {x for x in factors if x.kind == "call" and x.parts[0].value in densities}
+        bounds = {x.parts[1] for x in parts if x[:2] == ("relation", "<=") and x.parts[0].kind == "norm"}
+        return bounds | {x for x in factors if x.kind == "call" and x.parts[0].value in densities}
 
     def shape(self, term: PaperTerm) -> str:
         """scalar, vector, row or matrix."""
@@ -152,6 +154,9 @@ class Shapes:
             )
         if matrix_arguments(term) and self.shape(parts[-1]) == "matrix":
             return "matrix"
+        if kind == "subscript" and self.shape(parts[0]) == "matrix":
+            is_pair = parts[1].kind == "list" and not any(map(is_capital, walk(parts[1])))
+            return "scalar" if is_pair or parts[1].kind == "number" else "matrix"
         if kind == "subscript":
             return "vector" if self.shape(parts[0]) == "vector" and index_set(parts[1]) else "scalar"
         is_linear = (
@@ -202,7 +207,9 @@ class Shapes:
                 is_matrix |= term.kind == "norm" and all(
                     x.value in _MATRICES and is_letter(x) for x in factors_in(part)
                 )
-                self._require(part, "matrix" if is_matrix else "vector")
+                is_matrix |= any(map(_is_covariance, _summands(part)))
+                for x in part.parts if self._is_pointwise(part) else (part,):
+                    self._require(x, "matrix" if is_matrix else "vector")
         elif term.kind == "trace":
             for part in factors_in(term.parts[0]):
                 self._require(part, "matrix") if (_is_capital(part) and part.value not in "CLT") or is_identity(
@@ -241,6 +248,13 @@ class Shapes:
                         shapes[at] = self.shape(part)
             if shapes[-2:] == ["matrix", "scalar"] and all(map(_is_small_vector, _summands(term.parts[-1]))):
                 self._require(term.parts[-1], "vector")
+
+    def _is_pointwise(self, term: PaperTerm) -> bool:
+        """Whether it is a product of random variables, as in ‖XY‖₂, of which none is said to be a vector."""
+        is_plain = (
+            _is_capital(x) and x.value in self._random and family_of(x) not in self._declared for x in term.parts
+        )
+        return term.kind == "product" and all(is_plain)
 
     def _key(self, name: PaperTerm) -> Family:
         """A block has a shape of its own, as X₋ⱼ has beside the column Xⱼ."""
@@ -295,6 +309,10 @@ class Shapes:
 
 def _is_small_vector(term: PaperTerm) -> bool:
     return term.kind == "name" and not is_capital(term) and bool(_VECTOR.search(term.value))
+
+
+def _is_covariance(term: PaperTerm) -> bool:
+    return term.kind == "name" and r"\Sigma" in term.value and len(term.parts) < 2
 
 
 def _summands(term: PaperTerm) -> list[PaperTerm]:

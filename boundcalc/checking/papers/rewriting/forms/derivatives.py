@@ -21,7 +21,7 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import drawn_by
 
-_COUNTS = ("n", "m", "N", "T")  # as a divisor or the limit of a sum, these are constant under a derivative
+_COUNTS = ("n", "m", "N", "T")  # as the limit of a sum these are constant under a derivative, and n as a divisor too
 _INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
@@ -48,7 +48,9 @@ class DerivativeForms(MeanForms):
         def differentiated(monomial: WordMonomial, coefficient: Ratio) -> Polynomial:
             if any(each.kind != "sum" for each in monomial.ranges):
                 self.presumed[_INTERCHANGE] = None
-            outside = frozenset((x, to) for x, to in monomial.powers if x in counts and (to < 0 or counts[x] in limits))
+            outside = frozenset(
+                (x, to) for x, to in monomial.powers if counts.get(x) in limits or (to < 0 and counts.get(x) == "n")
+            )
             inside = WordMonomial(powers=monomial.powers - outside, word=monomial.word)
             ((image, _),) = terms_of(of_atom(("derivative", sign, inside), shape))
             return of_monomial(times(WordMonomial(monomial.ranges, outside), image), coefficient)

@@ -41,13 +41,13 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
 from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_identity
-from boundcalc.syntax.document.translation.matrices import is_exponential
-from boundcalc.syntax.document.translation.shapes import family_of
+from boundcalc.syntax.document.translation.matrices import factors_in, is_capital, is_exponential
 
 _EUCLIDEAN, _HIGHEST_POWER = ("2", r"\ell_{2}"), 4
 _TWO = PaperTerm("number", "2")
 _NO_NORM = re.compile(r"(?<![1-9])0|/")  # the count of entries, which is not homogeneous
 _SPACE = re.compile(r"\\mathcal *\{?[A-Z]\}?|H")
+_STEPS = re.compile(r"(?:[a-zKNT\d +-]|\\tau|\\ell)+")  # an exponent that is no mark of an adjoint
 CONFORM = r"\text{that the blocks are of sizes that fit}"
 _SIZED = ("sum", "negative", "product", "power", "transpose", "guess")  # these are as large as a part
 
@@ -186,7 +186,8 @@ class NormalForms(DerivativeForms):
             self.presumed[rf"{latex(term.parts[0])} \text{{ to be positive {'semi' * (exponent > 0)}definite}}"] = None
             root = of_atom(("root", base), "matrix")
             return root if exponent > 0 else self.ring.inverse(root)
-        if shape_of(base) == "matrix" and exponent is None and any(map(is_identity, term.parts[0].parts)):
+        is_step = any(map(is_identity, term.parts[0].parts)) and _STEPS.fullmatch(latex(term.parts[1]))
+        if shape_of(base) == "matrix" and exponent is None and is_step:
             whole = self._number(term.parts[1], place)  # of any other base, it may be a label or a transpose
             steps = next((c for x, c in terms_of(whole) if x == WordMonomial() and c in (1, 2)), 0)
             rest = of_atom(("power", base, difference(whole, constant(steps))), "matrix")
@@ -247,6 +248,8 @@ class NormalForms(DerivativeForms):
         if index.kind in ("relation", "and"):
             raise Unconformable
         found = self.of(operand, place)
+        if shape_of(found) == "matrix" and index.kind != "list":  # as in (A)ₖ, the best of rank k
+            return self._opaque(term, place)
         if not all(x.word for x, _ in terms_of(found)) or not all(x.kind in ("name", "list") for x in walk(index)):
             return self._opaque(term, place)
         shape, entry = self.kinds.shape(term), self._part(index, place)
@@ -299,7 +302,8 @@ class NormalForms(DerivativeForms):
     def _trace(self, term: PaperTerm, place: Place) -> Polynomial:
         (operand,) = term.parts
         found, has_vectors = self.of(operand, place), any(self.kinds.shape(x) != "scalar" for x in walk(operand))
-        if self.kinds.shape(operand) == "scalar" == shape_of(found) and has_vectors:
+        has_capital = any(is_capital(x) and self.kinds.shape(x) == "scalar" for x in factors_in(operand))
+        if self.kinds.shape(operand) == "scalar" == shape_of(found) and has_vectors and not has_capital:
             return found
         if self.kinds.shape(operand) != "matrix":
             raise Unconformable
@@ -320,8 +324,7 @@ class NormalForms(DerivativeForms):
         is_label = matrix.kind == "power" and matrix.parts[1].kind not in ("number", "negative")
         if parts and not is_label and self.kinds.shape(parts[-axis]) == "matrix":
             return self._rows(parts[-axis], 1 - axis if matrix.kind == "transpose" else axis, place)
-        sizes = self.kinds.traits.dimensions.get(family_of(matrix), ()) if matrix.kind == "name" else ()
-        sizes = matrix.parts * 2 if is_identity(matrix) else sizes
+        sizes = matrix.parts * 2 if is_identity(matrix) else self.kinds.sizes(matrix)
         if len(sizes) == 2 and is_letter(sizes[axis]) and sizes[axis].value not in place.bound:
             return self._atom_of(sizes[axis], place)
         return "size", axis, self.as_written(matrix, place)

@@ -124,7 +124,8 @@ class Ring:
         for at, pair in enumerate(pairwise(factors)):
             if any(other == of_atom(("inverse", one), "matrix") for one, other in (pair, pair[::-1])):
                 return self.without_inverse_pairs(factors[:at] + factors[at + 2 :])
-            if (term := single(pair[0])) and [x.atom[:2] for x in term[0].word] == [("power", pair[1])]:
+            word = term[0].word if (term := single(pair[0])) else ()
+            if [(x.atom[:2], x.is_transposed) for x in word] == [(("power", pair[1]), False)]:
                 return self.without_inverse_pairs([*factors[:at], *pair[::-1], *factors[at + 2 :]])
         return factors
 

@@ -35,6 +35,9 @@ def _of_arrays(term: PaperTerm, site: LawSite) -> PaperTerm | Replacement | None
 
 def _value(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     shape, arrays = site.kinds.shape, [rows for x in term.parts if (rows := _rows(x))]
+    names = (x for each in term.parts if each.kind == "array" for x in walk(each))
+    if term.kind in ("product", "transpose") and any(is_capital(x) and shape(x) == "scalar" for x in names):
+        return None  # A₁₂ may be a block
     if term.kind == "product":
         return _product(term, site)
     if not arrays or (len(arrays) < len(term.parts)) or len({(len(x), len(x[0])) for x in arrays}) > 1:

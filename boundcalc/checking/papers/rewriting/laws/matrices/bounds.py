@@ -12,7 +12,6 @@ from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacem
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.linear import has_entries
 from boundcalc.syntax.document.translation.matrices import factors_in
-from boundcalc.syntax.document.translation.shapes import family_of
 
 _ZERO, _ONE, _TWO = (PaperTerm("number", x) for x in "012")
 _MAX, _OP = r"\infty", r"\mathrm{op}"
@@ -50,8 +49,7 @@ def _of_orders(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for x in dict.fromkeys(each.parts[0] for each in norms if each.value in orders and len(orders) > 1):
         if kinds.shape(x) != "vector" or not has_entries(kinds, x):
             continue
-        sizes = (kinds.traits.dimensions.get(family_of(y), ()) for y in _terms_of(x) if y.kind == "name")
-        size = next((each[0] for each in sizes if len(each) == 1), None)
+        size = next((each[0] for each in map(kinds.sizes, _terms_of(x)) if len(each) == 1), None)
         for low, high in combinations(orders, 2):
             bounds = [(_norm(x, high), _norm(x, low))]
             if size is not None and size in walk(goal):
@@ -151,7 +149,7 @@ def _of_eigenvalues(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     parts = list(dict.fromkeys(outer_parts(goal)))
     for call in (x for x in parts if x.kind == "call" and len(x.parts) == 2):
         name, matrix = call.parts
-        if not (end := re.fullmatch(r"\{?\\lambda_\W*(?:mathrm\W*)?(min|max)\W*", latex(name))):
+        if not (end := re.fullmatch(r"\{?\\lambda_\W*(?:mathrm\W*)?(min|max)[ }]*", latex(name))):
             continue
         grounds = because("Rayleigh's bound", presumed=[rf"{latex(matrix)} \text{{ to be symmetric}}"])
         for x in (each.parts[0] for each in parts if each.kind == "norm" and each.value in ("", "2")):

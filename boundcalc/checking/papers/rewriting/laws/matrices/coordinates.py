@@ -74,18 +74,24 @@ class _Coordinates:
         """Those of which it may be an entry, each with its indices."""
         if entry.kind == "subscript":
             yield entry.parts[0], _indices_of(entry)
-        for whole in (x for x in names if entry.kind == "name" and self._may_spell(x.value, entry.value)):
+        for whole in (x for x in names if entry.kind == "name" and self._may_spell(x, entry.value, names)):
             start = len(whole.parts) - ("^{()}" in whole.value)
             indices = entry.parts[start : start + len(entry.parts) - len(whole.parts)]
             if _indexed(whole, indices).parts == entry.parts:
                 yield whole, indices
 
-    def _may_spell(self, whole: str, entry: str) -> bool:
-        """The entries of a bold x, or of A, may be xᵢ and aᵢⱼ, if the two letters depend on nothing and vary alike."""
-        kinds, plain = self._site.kinds, re.sub(r"\\(?:mathbf|vec)\{(\\?\w+)\}", r"\1", whole)
+    def _may_spell(self, name: PaperTerm, entry: str, names: list[PaperTerm]) -> bool:
+        """The entries of a bold x, or of A, may be xᵢ and aᵢⱼ.
+
+        The two letters must depend on nothing and vary alike, and no other whole may have those entries.
+        """
+        kinds, whole, shape = self._site.kinds, name.value, self._shape(name)
+        alike = (x for x in (*names, name._replace(value=entry)) if x.value != whole and self._shape(x) == shape)
+        if whole != entry and any(entry in _spellings(x.value) and len(x.parts) == len(name.parts) for x in alike):
+            return False
         is_free = {whole, entry}.isdisjoint({*self._bound, *kinds.traits.mentions})
         is_alike = is_free and (kinds.main is None or kinds.is_parameter(whole) == kinds.is_parameter(entry))
-        return whole == entry or (is_alike and entry in (plain, plain.lower()))
+        return whole == entry or (is_alike and entry in _spellings(whole))
 
     def _read_lists(self, stems: frozenset[str]) -> None:
         """What is stated as y = (y₁, …, yₙ) or X = [x₁, …, xₙ]ᵀ, where the link has both the whole and its items."""
@@ -164,7 +170,8 @@ class _Coordinates:
             declared |= set(sizes[axis : axis + 1]) if len(sizes) == len(_AXES[self._shape(whole)]) else set()
         if length != _ALL and declared - {length}:
             raise LookupError
-        if length not in declared and not any(each in self._lists for each in owners):
+        is_declared = length in declared and any(self._site.kinds.sizes(whole) for whole, _ in owners)
+        if not is_declared and not any(each in self._lists for each in owners):
             whole, axis = next(each for each in owners if self._lengths[each])
             things = "entries" if self._shape(whole) != "matrix" else "columns" if axis else "rows"
             needs = rf"{latex(whole)} \text{{ to have }} {latex(length)} \text{{ {things}}}"
@@ -251,6 +258,11 @@ class _Coordinates:
         for i, joint in zip(inner, joints, strict=True):
             found = self._over(r"\sum", i, found, *joint) if i else found
         return found if any(indices) or any(inner) else term
+
+
+def _spellings(stem: str) -> tuple[str, str]:
+    plain = re.sub(r"\\(?:mathbf|vec)\{(\\?\w+)\}", r"\1", stem)
+    return plain, plain.lower()
 
 
 def _range_of(operator: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:

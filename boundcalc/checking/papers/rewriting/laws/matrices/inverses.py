@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
-from boundcalc.syntax.document.translation.shapes import family_of
 
 _MINUS_ONE = node("negative", PaperTerm("number", "1"))
 _PSEUDO = re.compile(r"(.+)\^\{ ?(?:\+|\\dagger) ?\}")
@@ -53,7 +52,7 @@ def _apart(product: PaperTerm, inverted: list[PaperTerm], site: LawSite) -> Iter
 
     def is_square(x: PaperTerm) -> bool:
         x = x.parts[0] if x.kind == "transpose" else x
-        sizes = site.kinds.traits.dimensions.get(family_of(x), ()) if x.kind == "name" else ()
+        sizes = site.kinds.sizes(x)
         is_inverted = x in inverted or node("transpose", x) in inverted or x == _inverse(*x.parts[:1] or [x])
         return is_inverted or (len(sizes) == 2 and sizes[0] == sizes[1])
 
