@@ -26,7 +26,17 @@ AVERAGE, GHOSTS = rf"{F} {S} \sigma_i f(z_i)", r"(f(z_i) - f(z_i'))"
 BOUND = r"Assume $\E_{x \sim P}[\|x\|_2^2] \le C$."
 UNBIASED = r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$ and $\E[\|g_t\|_2^2 \mid x_t] \le B$."
 SAMPLE = r"Let $X_1, \dots, X_n$ be independent random variables with mean $\mu$ and variance $\sigma^2$."
+COPIES = r"Let $X_1, \dots, X_n$ be i.i.d. copies of $X$."
+ISOTROPIC = NOISE + r" Assume $\operatorname{Var}(\xi) = I$."
 TRUE = [
+    (
+        r"Assume $\E[\|\theta_{k+1}\|_2^2 \mid \mathcal{F}_k] \le \rho \|\theta_k\|_2^2$.",
+        r"\E[\|\theta_{k+1}\|_2^2] \le \rho \E[\|\theta_k\|_2^2]",
+    ),
+    (
+        r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$. Let $x^* \in \arg\min_x f(x)$.",
+        r"\E[\eta_t \langle g_t, x_t - x^* \rangle] = \E[\eta_t \langle \nabla f(x_t), x_t - x^* \rangle]",
+    ),
     (
         "",
         rf"\E_{{z_1, \dots, z_n}}[{S} z_i + \hat a] = \E_{{z_1, \dots, z_n}}[{S} z_i] + \E_{{z_1, \dots, z_n}}[\hat a]",
@@ -140,6 +150,79 @@ FALSE = [
     ("", r"\mathrm{Cov}(A + X, X) = \operatorname{Var}(X)"),
     ("", r"\E_x[g(x) h(x)] \le \sqrt{\E_x[g(x)^2]} \sqrt{\E_y[h(x)^2]}"),
     ("", r"\E_x\|v(x)\|_2 \le \|\E_x[v(x)]\|_2"),
+    (r"Assume $\E[g_t \mid \mathcal{F}_t] = \nabla f(x_t)$.", r"\E[\|g_t\|_2^2 \mid \mathcal{F}_t] = \|g_t\|_2^2"),
+    (r"Let $D_t = X_{t+1} - X_t$.", r"\E[D_t Y_{t+1} \mid \mathcal{F}_t] = D_t \E[Y_{t+1} \mid \mathcal{F}_t]"),
+    ("", r"\E[\theta_{k+1} g_{k+1} \mid \mathcal{F}_k] = \theta_{k+1} \E[g_{k+1} \mid \mathcal{F}_k]"),
+    (
+        r"Assume $\E[\|\theta_{k+1}\|_2^2 \mid \mathcal{F}_k] \le \rho \|\theta_k\|_2^2$.",
+        r"\E[\|\theta_{k+1}\|_2^2] \le \rho \|\theta_k\|_2^2",
+    ),
+    (r"Assume $\E[Y \mid x_0] \le B$.", r"\E[Y] \le B"),
+    (r"Assume $\E[g_t \mid x_t] = m_t$.", r"\E[g_t] = m_t"),
+    (
+        r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$. Let $A = \sum_{s=1}^T g_s g_s^\top$.",
+        r"\E[A g_t] = \E[A \nabla f(x_t)]",
+    ),
+    (
+        r"Assume $\E[g_t \mid x_t] = \nabla f(x_t)$. Let $x^* = x_{T}$.",
+        r"\E[\langle g_t, x^* \rangle] = \E[\langle \nabla f(x_t), x^* \rangle]",
+    ),
+    ("", rf"\E_z[f(z) - \frac1n {S} f(z_i)] = \E_{{z_1, \dots, z_n}}[f(z) - \frac1n {S} f(z_i)]"),
+    ("", r"\E_{z_1, \dots, z_n}[\ell(w, z)] = \E_{z_1, \dots, z_m}[\ell(w, z)]"),
+    ("", r"\E_{z_i}[f_n(z_i)] = \E_{z_1, \dots, z_n}[f_n(z_i)]"),
+    ("", r"\E_{z_i}[A(z_i)] = \E_{z_1, \dots, z_n}[A(z_i)]"),
+    ("", r"\E_S[L(\theta)] = L(\theta)"),
+    ("", r"\E_{s \sim d, a \sim \pi}[r(a)] = \E_{a \sim \pi}[r(a)]"),
+    ("", r"\E_{z_1, \dots, z_n \sim P}[f_n(z_i)] = \E_{z \sim P}[f_n(z)]"),
+    ("", r"\E_{z_1, \dots, z_n \sim P}[\ell(w_t, z_i)] = \E_{z \sim P}[\ell(w_t, z)]"),
+    ("", r"\E_{z_1, \dots, z_n \sim P}[(z_i - \mu_n)^2] = \E_{z \sim P}[(z - \mu_n)^2]"),
+    ("", r"\E_{\xi}[\langle x_{t+1}, \xi \rangle] = \langle x_{t+1}, \E_\xi[\xi] \rangle"),
+    (COPIES + r" Let $j = \arg\max_i X_i$.", r"\E[X_j^2] = \E[X^2]"),
+    (COPIES, r"\E[(X_i - \mu_n)^2] = \E[(X - \mu_n)^2]"),
+    (SAMPLE, r"\E[(X_i - \mu_n)^2] = \sigma^2 + (\mu - \mu_n)^2"),
+    ("", rf"\E_{{z'}}[{S} f_n(z_i')] = \E_z[{S} f_n(z_i)]"),
+    ("", rf"\E_{{x'}}[{S} y_i f(x_i')] = \E_x[{S} y_i f(x_i)]"),
+    (SIGNS + r" Let $a, a' \in \mathbb{R}^n$.", rf"\E|{S} \sigma_i (a_i - a_i')| = \E|{S} (a_i - a_i')|"),
+    (SIGNS + r" Let $z_i' = 2 z_i$.", rf"\E|{S} \sigma_i (z_i - z_i')| = \E|{S} (z_i - z_i')|"),
+    (SIGNS, rf"\E[{S} \sigma_i (f_n(z_i) - f_n(z_i'))] = \E[{S} (f_n(z_i) - f_n(z_i'))]"),
+    (
+        SIGNS + rf" Let $w \in \mathcal{{W}}$ be the maximiser of ${S} \sigma_i w_i$.",
+        rf"\E_\sigma[{S} \sigma_i w_i] = 0",
+    ),
+    (SIGNS, rf"\E_\sigma[{S} \sigma_i f_{{\max}}(z_i)] = 0"),
+    (SIGNS, r"\E[\sigma_n M_n] = 0"),
+    (SIGNS, r"\E[\sum_{i=1}^\tau \sigma_i] = 0"),
+    (SIGNS + r" Choose $\lambda$ such that $\lambda \sigma_1 = 1$.", r"\E_\sigma[\lambda \sigma_1] = 0"),
+    (EARLIER + r" Let $\sigma_i$ be the singular values of $A$.", rf"\E[{S} \sigma_i^2] = n"),
+    (EARLIER, r"\E[\sigma_t^2 z_t^2] = \E[z_t^2]"),
+    (
+        rf"Let $\sigma_1, \dots, \sigma_n$ be Rademacher variables. Assume ${S} \sigma_i = 0$.",
+        rf"\E[({S} \sigma_i)^2] = n",
+    ),
+    (
+        ISOTROPIC + r" Let $u \in \arg\max_{\theta \in \Theta} \langle \theta, \xi \rangle$.",
+        r"\E\langle u, \xi \rangle = 0",
+    ),
+    (ISOTROPIC + r" Let $u \in \Theta$ be such that $\langle u, \xi \rangle \ge 1$.", r"\E\langle u, \xi \rangle = 0"),
+    (SIGNS + r" Let $g \in \mathcal{F}$ attain the supremum.", rf"\E_\sigma[{S} \sigma_i g(z_i)] = 0"),
+    (
+        r"Let $h \in \mathcal{H}$ be the output of the algorithm.",
+        r"\E_{S \sim D^n}[L(h) - L_S(h)] = L(h) - \E_{S \sim D^n}[L_S(h)]",
+    ),
+    (COPIES + r" Let $j$ be the index of the largest one.", r"\E[X_j^2] = \E[X^2]"),
+    (r"Let $z_i \sim N(0,1)$ and $z_i' \sim N(1,1)$.", rf"\E_{{z'}}[{S} z_i'] = \E_z[{S} z_i]"),
+    (
+        ISOTROPIC + r" Let $y = \mu + \xi$. Let $u \in \arg\min_{v \in \Theta} \|y - v\|_2$.",
+        r"\E\langle u, \xi \rangle = 0",
+    ),
+    (
+        UNBIASED + r" Let $u \in \arg\min_{x \in K} \sum_{s=1}^T \langle g_s, x \rangle$.",
+        r"\E[\langle g_t, u \rangle] = \E[\langle \nabla f(x_t), u \rangle]",
+    ),
+    (
+        r"Assume $\E[g_k \mid \mathcal{F}_k] = \nabla f(x_k)$. Let $\eta_k = 1/\sqrt{\sum_{s=1}^k \|g_s\|_2^2}$.",
+        r"\E[\eta_k g_k \mid \mathcal{F}_k] = \eta_k \nabla f(x_k)",
+    ),
 ]
 
 

@@ -6,10 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, walk
-from boundcalc.syntax.document.translation.kinds import Kinds, family_of, label_of
+from boundcalc.syntax.document import signs
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, walk
+from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits, family_of, label_of
 
 COPIES, _ONE = "copies", PaperTerm("number", "1")
+_RATES = signs.commands("alpha beta gamma delta eta lambda rho kappa") | set("cC")
+
+
+def is_rate(stem: str, traits: NameTraits) -> bool:
+    """Whether an index is no sign that it is random: it is written as step sizes are, or the paper says what it is."""
+    return stem in _RATES or stem in traits.parameters or stem in traits.inputs
+
+
+def may_be_fitted(name: PaperTerm, traits: NameTraits) -> bool:
+    """Whether it is written as what is made from a sample of n, or in t steps: f_n, μ_n, w_T, x_{k+1}."""
+    if name.kind != "name" or is_rate(name.value, traits):
+        return False
+    marks = "" if name.value in ("y", "z") else "tT" if name.value == "x" else "ntT"
+    return any(x.kind == "sum" or not stems_in(x).isdisjoint(marks) for x in name.parts)
 
 
 def of_copies(
@@ -26,6 +41,8 @@ def of_copies(
         is_plain = not any(x.kind in ("unknown", "operator") or x.kind == "mean" and label_of(x) != "|" for x in parts)
         is_fixed = all(kinds.is_parameter(x.value) and x.value not in kinds.bound for x in others)
         is_hidden = not kinds.traits.behind(frozenset(x.value for x in others)).isdisjoint({*kinds.bound, name.value})
+        is_hidden |= any(may_be_fitted(x, kinds.traits) for x in others)
+        is_hidden |= any(x.value in kinds.traits.mentions.keys() | kinds.traits.random for x in name.parts)
         return name in parts and is_plain and is_fixed and not is_hidden
 
     def swapped(term: PaperTerm, old: PaperTerm, new: PaperTerm) -> PaperTerm:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from boundcalc.checking.papers.premises.formulas import inline_term, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, variables_in, walk
-from boundcalc.syntax.document.translation.kinds import family_of
+from boundcalc.syntax.document.translation.kinds import family_of, is_estimate, outside_means
 from boundcalc.syntax.document.translation.matrices import is_capital
 
 _ZERO, _ONE, _TWO = (PaperTerm("number", each) for each in "012")
@@ -31,6 +32,10 @@ _SUBJECT = re.compile(
     r"|vectors?|variables?|signs))*)(?: \$(?: ,| and| , and))*$"
 )
 BY_CURVATURE = re.compile(r"\b(?:by|from|using|uses|used)(?: the)? (?:(convex)ity|concavity) of$")
+_CHOICE = re.compile(
+    r"(?:(?:that|which) )?(?:attain|achiev)\w* (?:the|this) (?:sup|inf|max|min)"
+    r"|(?:be|is|denotes?) the (?:output of|index of the \w+st|\w+ (?:returned|output|chosen|selected) by)"
+)
 _PREDICATE = r"(?P<others>(?:(?:, )?(?:and )?\$ )+(?=are|be))?(?:s )?(?P<mean>with (?:finite )?mean \$ )?"
 _PREDICATE += r"(?:be|is|are|denotes?) " + _KINDS
 _LIMITS = r"on|in|over|with|for|when|if|given|conditional\w*|subject|approximately|up"
@@ -83,6 +88,9 @@ def in_words(
     if (cited := BY_CURVATURE.search(clause.lead)) and is_bare and re.match(_END, f" {clause.tail}".rstrip()):
         return [Consequence(PaperTerm("property", cited[1] or "concave", (x,))) for x in names], range(0)
     subject = _SUBJECT.search(clause.lead)
+    if subject and _CHOICE.match(clause.tail):
+        for stem, each in product((x.value for x in names), (known.traits.mentions, known.traits.inputs)):
+            each[stem] = each.get(stem, frozenset()) | {"?"}  # it depends on what the words do not show
     if (
         not subject
         or re.search(r"\b(?:of|in|on|to|by|from) \$(?: ,| and)+$", clause.lead)
@@ -189,6 +197,8 @@ def of_relation(known: Knowledge, relation: PaperTerm) -> Iterator[Consequence]:
     right = right.parts[0] if right.kind == "guess" else right
     if relation.value in ("=", ":=", "in") and right.kind == "binder" and "arg" in right.value:
         points = left.parts if left[:2] == ("bracket", "()") else (left,)
+        for x in points:
+            _choose(known, x, right)
         yield from _optimal(known, points, right.value.endswith("min}"), *right.parts[:2])
     for x in names_in(left) if left.kind != "bracket" else ():
         is_number = family_of(x) not in known.traits.shapes
@@ -263,6 +273,7 @@ def _proxy(x: PaperTerm, parameter: PaperTerm, is_variance: bool) -> PaperTerm |
 def _in_words_optimal(
     known: Knowledge, x: PaperTerm, is_least: bool, objective: PaperTerm, domain: PaperTerm | None = None
 ) -> Iterator[Consequence]:
+    _choose(known, x, objective)
     if objective.kind == "name":
         known.functions.add(objective.value)
         objective = node("call", objective, ANY_POINT)
@@ -276,6 +287,16 @@ def _in_words_optimal(
     else:
         return
     yield from _optimal(known, (x,), is_least, objective, node("list", where))
+
+
+def _choose(known: Knowledge, x: PaperTerm, objective: PaperTerm) -> None:
+    """An optimiser depends on the random variables of its objective, and on its data, which have indices."""
+    stems = outside_means(objective) - {x.value}
+    data = stems & {each.value for each in walk(objective) if each.kind == "name" and each.parts}
+    drawn = (stems | known.traits.behind(stems)) & known.traits.random | data
+    if x.kind == "name" and drawn and not is_estimate(x.value):
+        for each in known.traits.mentions, known.traits.inputs:
+            each[x.value] = each.get(x.value, frozenset()) | drawn
 
 
 def _optimal(

@@ -10,12 +10,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from boundcalc.checking.papers.premises.copies import is_rate, may_be_fitted
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.syntax.document.terms import DOTS, SPAN, PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_estimate
 
 EVERY = PaperTerm("token", r"\cdot")  # the index that stands for all members of a family
 _ONE, _SIZES = PaperTerm("number", "1"), [PaperTerm("name", each) for each in "nmN"]
+FUNCTIONS = ("f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi")
 _DRAWN = re.compile(r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xyzSXYZ]|\\(?:sigma|(?:var)?epsilon|xi|zeta))(?![a-z])")
 
 
@@ -30,6 +32,13 @@ class Draw(NamedTuple):
 def is_sample(stem: str) -> bool:
     """Whether it is written as a whole sample is, from which anything may be made without showing it."""
     return bool(re.match(r"(?:\\\w+\{)?[A-W]", stem))
+
+
+def processes_in(term: PaperTerm, given: PaperTerm, kinds: Kinds) -> set[str]:
+    """The stems that have the time of a condition as an index, as θ_k has given F_k. They vary, wherever they stand."""
+    times = stems_in(node("list", *(index for x in walk(given) if x.kind == "name" for index in x.parts)))
+    timed = (x for x in walk(term) if x.kind == "name" and times & stems_in(node("list", *x.parts)))
+    return {x.value for x in timed if not is_rate(x.value, kinds.traits)}
 
 
 def stems_of(draws: Iterable[Draw]) -> frozenset[str]:
@@ -74,10 +83,17 @@ def draws_of(mean: PaperTerm, kinds: Kinds) -> list[Draw] | None:
         if draw.is_family and not _covers(ranges, shown, body, drawn_stems, kinds):
             return None
         has_members = any(x.parts for x, _ in shown)
+        if (draw.is_family or (has_members and not draw.law)) and any(_is_point(x) for x, _ in shown):
+            return None
         if not (draw.law or draw.is_family or has_members or _is_no_scale(draw, kinds)):
             return None
         draws.append(draw if draw.law else draw._replace(is_family=draw.is_family or has_members))
     return draws
+
+
+def _is_point(name: PaperTerm) -> bool:
+    """Beside a sample z_1, …, z_n, a plain z is a fresh point."""
+    return is_letter(name) and bool(re.search(r"(?<![a-z])[xyzXYZ](?![a-z])", name.value))
 
 
 def _is_no_scale(draw: Draw, kinds: Kinds) -> bool:
@@ -154,7 +170,9 @@ def _covers(ranges: list[PaperTerm], shown: list[Shown], body: PaperTerm, drawn:
     if all(binder for _, binder in shown):
         free = stems_in(_without_draws(body))
         return set(ranges) <= {x.parts[0] for x, _ in shown} and free.isdisjoint(x.value for x in ranges)
-    heads = {x.parts[0].value for x in walk(body) if x.kind == "call"}
-    is_closed = all(x.kind != "unknown" for x in walk(body))
+    heads = {x.parts[0].value for x in walk(body) if x.kind == "call"} & set(FUNCTIONS)
+    is_closed = not any(
+        x.kind == "unknown" or may_be_fitted(x, kinds.traits) for x in walk(body) if x.value not in drawn
+    )
     is_closed &= all(map(kinds.is_parameter, stems_in(body) - drawn - heads))
     return is_closed and len(ranges) == 1 and all(x.parts == (ranges[0],) and not binder for x, binder in shown)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from boundcalc.checking.papers.rewriting.dependence import is_plainly_random
-from boundcalc.checking.papers.rewriting.forms.draws import draws_of, subscript_of
+from boundcalc.checking.papers.rewriting.forms.draws import draws_of, processes_in, subscript_of
 from boundcalc.checking.papers.rewriting.forms.monomials import (
     BoundRange,
     new_variable,
@@ -44,13 +44,13 @@ class MeanForms(OperatorForms):
         variable = new_variable()
         is_expectation, varies = label_of(term) == "|", self.kinds.varying_under(term)
         value = self.indicator if term.value == "P" else self.of
-        bare = bare_functions(body)
+        bare, processes = bare_functions(body), processes_in(body, term.parts[2], self.kinds)
 
         def is_random(stem: str, is_bound: bool) -> bool:
             if stem in bare or (is_bound and is_plainly_random(stem, self.kinds.traits)):
                 return True
             if not is_expectation:
-                return varies(stem, is_bound)
+                return varies(stem, is_bound) or (stem in processes and not is_bound)
             return not is_bound and not self.kinds.is_parameter(stem)
 
         def may_vary(stem: str, is_bound: bool) -> bool:

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.equations import outer_parts
+from boundcalc.checking.papers.rewriting.forms.draws import processes_in
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped, with_known_outside
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
 from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
@@ -118,13 +119,15 @@ def _by_stated_condition(term: PaperTerm, site: LawSite) -> Replacement | None:
             if stated in walk(body := with_known_outside(mean)):
                 body = swapped(body, {stated: value})
                 return Replacement(
-                    mean_of(body) if not _is_constant(body, site) else body, mean.grounds + because(fact)
+                    mean_of(body) if not _is_constant(body, stated, site) else body, mean.grounds + because(fact)
                 )
     return None
 
 
-def _is_constant(term: PaperTerm, site: LawSite) -> bool:
-    return all(map(site.kinds.is_parameter, outside_means(term)))
+def _is_constant(term: PaperTerm, stated: PaperTerm, site: LawSite) -> bool:
+    """Of what a conditional mean is stated to be. That a link has it under no mean may be the very mistake."""
+    varying = processes_in(term, stated.parts[2], site.kinds)
+    return all(site.kinds.is_parameter(x) and x not in varying for x in outside_means(term))
 
 
 def _conditional_facts(site: LawSite) -> Iterator[PaperStatement]:
@@ -150,7 +153,7 @@ def _of_conditions(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for fact in _conditional_facts(site) if means else ():
         stated, bound = fact.term.parts
         if mean_of(stated.parts[0]) in means:
-            averaged = bound if _is_constant(bound, site) else mean_of(bound)
+            averaged = bound if _is_constant(bound, stated, site) else mean_of(bound)
             yield because(fact, "the tower property"), relation(fact.term.value, mean_of(stated.parts[0]), averaged)
     for mean in means:
         body, _, given = mean.parts
@@ -186,7 +189,6 @@ def _is_variables(condition: PaperTerm) -> bool:
     """Whether it is no event. Given an event, a mean is a number, and its own mean is that number again."""
     if condition.kind == "list":
         return all(map(_is_variables, condition.parts))
-    is_value = (
-        condition.value[:1] not in "WXYZ" and "mathcal" not in condition.value and not condition.parts
-    )  # of X, as x
+    is_small = condition.value[:1] not in "WXYZ" and "mathcal" not in condition.value
+    is_value = is_small and all(index.kind == "number" for index in condition.parts)  # of X, as x and x_0 are
     return condition == DOTS or (condition.kind == "name" and bool(_VARIABLE.match(condition.value)) and not is_value)

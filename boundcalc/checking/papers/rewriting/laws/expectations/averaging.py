@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from boundcalc.checking.papers.premises.copies import COPIES
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.forms.draws import draws_of, stems_of, subscript_of
-from boundcalc.checking.papers.rewriting.laws.expectations.held import NONE, ONE, Averaging, is_sign_law, listed
+from boundcalc.checking.papers.rewriting.laws.expectations.held import NONE, ONE, Averaging, is_usual, listed
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
-
-_USUAL_LAW = re.compile(r"[PpD]|\\math(?:cal|bb)\{[PD]\}|\\mu")
 
 
 def swapped(term: PaperTerm, names: dict[PaperTerm, PaperTerm]) -> PaperTerm:
@@ -54,12 +50,6 @@ def _pushed(body: PaperTerm, mean: Averaging, around: Enclosing, bound: frozense
     return mean.over(body, mean.draws)
 
 
-def _is_usual(law: PaperTerm | None) -> bool:
-    """Whether it is written as a law that is fixed beforehand, unlike a posterior Q or an empirical law."""
-    law = law.parts[0] if law and law.kind == "power" else law
-    return law is None or is_sign_law(law) or bool(_USUAL_LAW.fullmatch(latex(law)))
-
-
 @identity("Fubini's theorem")
 def _merged(term: PaperTerm, site: LawSite) -> Replacement | None:
     if (
@@ -69,7 +59,7 @@ def _merged(term: PaperTerm, site: LawSite) -> Replacement | None:
     ):
         return None
     outer, inner = draws_of(term, site.kinds), draws_of(body, site.kinds)
-    if not outer or not inner or stems_of(outer) & stems_of(inner) or not all(_is_usual(x.law) for x in outer + inner):
+    if not outer or not inner or stems_of(outer) & stems_of(inner) or not all(is_usual(x.law) for x in outer + inner):
         return None
     laws = stems_in(node("list", *(x.law for x in outer + inner if x.law)))
     if (laws | site.kinds.traits.behind(laws)) & stems_of(outer + inner):
@@ -85,6 +75,8 @@ def _over_draws(term: PaperTerm, site: LawSite) -> Replacement | None:
     if term[:2] != ("mean", "E") or not term.parts[1].parts or term.parts[2].parts:
         return None
     mean = Averaging(term, site)
+    if mean.drawn.isdisjoint(stems_in(mean.body)):  # nobody writes the mean of a constant
+        return None
     if not mean.draws or not mean.is_fixed(mean.body, but=mean.drawn):
         return None
     found = with_known_outside(mean)
@@ -130,7 +122,7 @@ def _usual_law(term: PaperTerm, site: LawSite) -> Replacement | None:
     usual = [
         draw
         for draw in draws
-        if draw.law and _is_usual(draw.law)
+        if draw.law and is_usual(draw.law)
         if {each for each in draws if set(each.stems) & set(draw.stems)} == {draw, draw._replace(law=None)}
     ]
     if not usual:
@@ -160,6 +152,8 @@ def _of_one_copy(term: PaperTerm, site: LawSite) -> Replacement | None:
     indices = {x.parts for x in members}
     if len(indices) != 1 or len(index := indices.pop()) != 1 or index[0].value not in ("i", "j"):
         return None
+    if index[0].parts or index[0].value in kinds.traits.mentions.keys() | kinds.traits.random:
+        return None  # the index may be chosen by the sample
     mean, names = Averaging(term, site), {x: _original(x) for x in members}
     stems = frozenset(x.value for x in members)
     copies = [x for x in site.facts() if x.term[:2] == ("property", COPIES) and not x.conditions]
@@ -189,7 +183,7 @@ def _of_one_copy(term: PaperTerm, site: LawSite) -> Replacement | None:
     said = (x for fact in site.facts() if fact.role == "assumed" for x in fact.term.parts if x[:2] == term[:2])
     for found in (x for x in said if x.parts[0] == new and len(members) == 1 and not x.parts[2].parts):
         draws = draws_of(found, kinds)
-        if draws is not None and all(_is_usual(x.law) for x in draws):
+        if draws is not None and all(is_usual(x.law) for x in draws):
             mean.presume(rf"\text{{each }} {latex(min(members))} \text{{ to have the law of }} {listed(originals)}")
             return mean.result(found)
     return None

@@ -99,9 +99,9 @@ def _ghost_of(stem: str) -> str:
 def _symmetrised(term: PaperTerm, site: LawSite) -> Replacement | None:
     """A sign exchanges z_i and its copy z_i′, where these stand only in differences g(z_i) − g(z_i′) beside σ_i."""
     stems = stems_in(term.parts[0]) if term[:2] == ("mean", "E") else frozenset()
-    pairs = {stem: _ghost_of(stem) for stem in stems if _ghost_of(stem) in stems}
+    pairs = {stem: _ghost_of(stem) for stem in stems if _ghost_of(stem) in stems and stem[0] in "xyzXYZ"}
     both = frozenset({*pairs, *pairs.values()})
-    for mean, stem in _free_signs(term, site) if pairs else ():
+    for mean, stem in _free_signs(term, site) if pairs and _may_be_copies(pairs, site) else ():
         if mean.draws and (not both <= mean.drawn or any(mean.law_of(x) != mean.law_of(y) for x, y in pairs.items())):
             continue
         if both & site.around.moving or any(x.kind == "mean" for x in walk(mean.body)):
@@ -134,6 +134,16 @@ def _symmetrised(term: PaperTerm, site: LawSite) -> Replacement | None:
     return None
 
 
+def _may_be_copies(pairs: dict[str, str], site: LawSite) -> bool:
+    """A primed name is no ghost if the paper defines it, or gives it a moment that the plain one has not."""
+    said = {fact.term for fact in site.facts() if fact.role == "assumed" and fact.term.kind == "relation"}
+    plain = {
+        x: x._replace(value=x.value.removesuffix(_PRIME)) for y in said for x in walk(y) if x.value in pairs.values()
+    }
+    is_alike = all(swapped(x, plain) in said for x in said if x.parts[0].kind == "mean")
+    return is_alike and site.kinds.traits.mentions.keys().isdisjoint(pairs.values())
+
+
 def _ghost_sample(pairs: dict[str, str]) -> str:
     return rf"{listed(pairs.values())} \text{{ to be an independent copy of the independent sample }} {listed(pairs)}"
 
@@ -156,7 +166,7 @@ def _of_ghosts(term: PaperTerm, site: LawSite) -> Replacement | None:
         return None
     if originals & (bound_in(term) | stems_in(term.parts[1]) | site.kinds.traits.behind(stems)):
         return None
-    if not mean.is_fixed(mean.body, but=mean.drawn):
+    if not _may_be_copies(pairs, site) or not mean.is_independent(mean.body, mean.drawn | originals, mean.drawn):
         return None
     mean.presume(_ghost_sample(pairs))
     return mean.result(swapped(term, names))
