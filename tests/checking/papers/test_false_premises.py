@@ -26,6 +26,11 @@ FALSE = [
     r"\begin{proof} Case 2: $x \ge 1$. It is clear. Combining these, \[ 2x \ge 2 \]",
     r"\begin{proof} Under the assumption that $a \le b$, it is clear. Without it, \[ a - b \le 0 \]",
     r"Given any $x > 0$ it is small." "\n\n" r"For negative numbers, \[ |x| = x \]",
+    # words that limit a definition
+    r"Let $v = \operatorname{argmin}_{w} F(w)$ subject to $\|w\| \le 1$. \[ F(v) \le F(u) \]",
+    r"Let $v \in \operatorname{argmin}_{w} F(w)$ over the simplex. \[ F(v) \le F(u) \]",
+    r"Let \[ v = \operatorname{argmin}_{w} F(w) \] over the simplex. \[ F(v) \le F(u) \]",
+    r"Suppose $f(x) = 3x$ at the point $x$. \[ f(y) = 3y \]",
     # a range beside a link
     r"\begin{align} 2a &\le 2b & (a \le b) \end{align} Now in general \[ a \le b \]",
     # another decomposition

@@ -149,7 +149,11 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
     if is_sure and (clause.mode or role != "statement") and decomposition(known, term, clause):
         known.note(term)
         return
-    if len(relations) == 1 and _defines(known, relations[0], clause, role, is_sure):
+    if relations and qualifiers.is_constrained(clause, term):
+        for x in defined_by(relations[0].parts[0]):
+            known.bind(x)
+        _withhold(known, term)
+    elif len(relations) == 1 and _defines(known, relations[0], clause, role, is_sure):
         if qualifiers.is_piece(clause) or _is_no_value(relations[0], clause):
             for x in defined_by(relations[0].parts[0]):
                 known.bind(x)

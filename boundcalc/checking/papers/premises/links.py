@@ -240,6 +240,7 @@ class LinkReader(Environments):
     ) -> None:
         known, clause, head = self.known, context.clause, formulas.head_of(relation.parts[0])
         is_limited = context.is_case or any(_CONSTRAINS.fullmatch(chain.after) for chain in context.layout.chains)
+        is_limited |= qualifiers.is_constrained(clause, relation)
         if effect == "defines" and clause.mode != "assume" and (head is None or is_limited):
             for name in formulas.defined_by(relation.parts[0]):
                 known.bind(name)

@@ -45,6 +45,10 @@ _RANGE = re.compile(
 )
 _PIECEWISE = re.compile(
     r"(?:[^$]*\$){0,2}[^$]*\b(?:otherwise|else|elsewhere|extend\w*(?! by continuity))\b|(?:with probability|wp)\b"
+    r"|at (?:(?:the|this|that|some|a) point\b|\$)"
+)
+_CONSTRAINED = re.compile(
+    r"(?:, )?(?:subject to|s ?t|such that|over|among\w*|on|within|under|where the \w+ is (?:taken )?over)\b"
 )
 _RANGED_OVER = re.compile(
     r"\b(?:inputs?|points?|times?|rounds?|steps?|indices|index|arms?|coordinates?|values?|pairs?|constants?)\b"
@@ -149,6 +153,12 @@ def is_piece(clause: Clause) -> bool:
     """Whether an equation defines its name only in part, as in "f(x) = x for x > 0, and 0 otherwise"."""
     is_conditional = not clause.tail.startswith(("for ", ", for ")) and is_limited(clause)
     return is_conditional or bool(_PIECEWISE.match(clause.tail.partition("$$")[0]))
+
+
+def is_constrained(clause: Clause, term: PaperTerm) -> bool:
+    """Whether the words after an argmin limit the points that compete."""
+    is_optimum = any(part.kind == "binder" and "arg" in part.value for part in walk(term))
+    return is_optimum and bool(_CONSTRAINED.match(clause.tail))
 
 
 def _is_reason_behind(clause: Clause) -> bool:
