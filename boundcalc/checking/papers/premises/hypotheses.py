@@ -134,7 +134,7 @@ def assume(known: Knowledge, relation: PaperTerm, source: PaperPremise, mode: st
             known.traits.random.add(x.value)
     if relation.value in (r"\subset", r"\subseteq"):
         known.sets |= {x.value for x in names_in(left)}
-    if relation.value == "in" and latex(right) == r"\mathbb{C}":
+    if relation.value == "in" and latex(right).startswith(r"\mathbb{C}"):
         known.traits.complex |= stems_in(left)
     state(known, list(of_relation(known, relation)), source, "assumed", mode)
     if relation.value == "in" and (shape := shape_of_members(right)):
