@@ -31,6 +31,8 @@ FALSE = [
     r"Let $v \in \operatorname{argmin}_{w} F(w)$ over the simplex. \[ F(v) \le F(u) \]",
     r"Let \[ v = \operatorname{argmin}_{w} F(w) \] over the simplex. \[ F(v) \le F(u) \]",
     r"Suppose $f(x) = 3x$ at the point $x$. \[ f(y) = 3y \]",
+    # a function that is no vector
+    r"Let $u : [0,1] \to \mathbb{R}$ be continuous. \[ \|u\|_\infty \le \|u\|_2 \]",
     # a range beside a link
     r"\begin{align} 2a &\le 2b & (a \le b) \end{align} Now in general \[ a \le b \]",
     # another decomposition
@@ -55,3 +57,9 @@ def test_it_stays_open(check, monkeypatch, body):
     for search in "among_numbers", "among_objects":
         monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
     assert check(body, seconds=5)[-1].status == "open"
+
+
+def test_complex_vectors_are_not_read(check):
+    assert (
+        check(r"Let $x, y \in \mathbb{C}^d$. \[ \langle x, y \rangle = \langle y, x \rangle \]")[-1].status == "unread"
+    )

@@ -133,6 +133,7 @@ def note_maps(known: Knowledge, term: PaperTerm, clause: Clause) -> None:
         heads, values = [term.parts[0].parts[0]], term.parts[1]
     elif arrows := [at for at, text in enumerate(texts) if text in (r"\to", r"\rightarrow")]:
         (values,) = parsed([texts[arrows[-1] + 1 :]], known)
+        known.traits.functions |= {x.value for x in heads if not {":", r"\colon"}.isdisjoint(texts)}
     if not isinstance(values, PaperTerm) or not (shape := shape_of_members(values)):
         return
     if values.parts[1].kind in ("name", "number", "product", "sum", "bracket"):  # unlike ℝ^{≥0}

@@ -40,6 +40,7 @@ def question_of(
     """`mentioned` has more stems to count as described: those of the words that follow, or of other scopes."""
     traits = known.traits.copy()
     traits.shapes |= assumed.traits.shapes
+    traits.functions |= known.functions
     traits.random |= assumed.traits.random
     traits.regular |= assumed.traits.regular
     traits.parameters |= assumed.traits.parameters

@@ -44,6 +44,7 @@ class NameTraits:
     counted: set[str] = field(default_factory=set)  # the letters that have run as in t = 1, …, T
     events: set[str] = field(default_factory=set)
     signs: frozenset[str] = frozenset()  # those that are called Rademacher variables anywhere in the paper
+    functions: frozenset[str] = frozenset()  # those that the text has declared as such
 
     def copy(self) -> NameTraits:
         return NameTraits(*(each.copy() for each in vars(self).values()))

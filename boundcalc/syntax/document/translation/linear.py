@@ -84,7 +84,7 @@ def has_entries(kinds: Kinds, vector: PaperTerm) -> bool:
     def may_be_function(x: PaperTerm) -> bool:
         if x.kind != "name":  # a value at a point is none, but ∇u and f ∗ g are
             return x.kind in ("derivative", "unknown") and all(each.kind != "call" for each in walk(x))
-        is_known = x.value in {*traits.random, *traits.regular, *kinds.called}
+        is_known = x.value in {*traits.random, *traits.regular, *traits.functions, *kinds.called}
         return kinds.shape(x) == "vector" and (is_known or is_capital(x) or bool(_FUNCTION.search(x.value)))
 
     is_declared = any(x.kind == "name" and traits.shapes.get(family_of(x)) in ("vector", "matrix") for x in factors)
