@@ -91,6 +91,13 @@ TRUE = [
     rf"Let $n \ge 1$. {SIGNS}; \E \max_{{1 \le i \le n}} \sigma_i \le \sqrt{{2 \log n}}",
 ]
 FALSE = [
+    FITTED.replace(r"\mathcal{H}$.", r"\mathcal{H}$ be the empirical risk minimizer."),
+    FITTED.replace(r"\mathcal{H}$.", r"\mathcal{H}$ be the output of the algorithm."),
+    FITTED.replace(r"\mathcal{H}", r"\arg\max_{g \in \mathcal{H}} \sum_{j=1}^n g(Z_j)"),
+    FITTED.replace(r"$h \in \mathcal{H}$", r"$h$ minimize $L_n$ over $\mathcal{H}$"),
+    rf"{SIGNS} Let $k \in \arg\max_i \sigma_i$.; \E e^{{\lambda \sigma_k}} \le e^{{\lambda^2/2}}",
+    r"Suppose $\P(Z(h) > t) \le \delta$ for all $h \in \mathcal{H}$. Let $g \in \arg\max_{h \in \mathcal{H}} Z(h)$.;"
+    r"\P(Z(g) \le t) \ge 1 - \delta",
     FITTED.replace("h(", "h_n(").replace("h \\in", "h_n \\in"),
     FITTED.replace(r"\in \mathcal{H}", r"= \mathcal{A}(\mathcal{D})"),
     r"Let $X_1, \dots, X_n$ be $\sigma$-sub-Gaussian.; \P(X_{i_t} - \E[X_{i_t}] \ge t) \le e^{-t^2/(2\sigma^2)}",

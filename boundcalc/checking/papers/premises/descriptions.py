@@ -23,6 +23,8 @@ _DRAWN = re.compile(
 _FROM_DATA = re.compile(
     r"(?:be|is|are|denotes?) (?:\w+ ){0,3}(?:adaptive\w*|adapted|predictable|data ?(?:dependent|driven)"
     r"|cross ?valid\w+|estimat(?:or|e|ed)s?\b|(?:sample|empirical) (?:mean|average|variance)|(?:td|difference) errors?"
+    r"|empirical (?:risk )?m\w+i[sz]ers?|erm\b|outputs? (?:of|by)|learn(?:ed|t)|fitted|trained|returned|selected"
+    r"|index of the (?:largest|smallest|best|max|min)"
     r"|noises?(?: terms?| variables?| vectors?)?(?:$| at| in| [,;]))"
     r"|depends? on the (?:data|sample|past|history)|(?:be|is|are) \$ measurable"
 )
@@ -58,7 +60,7 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
         known.traits.random |= stems
         known.traits.parameters -= stems
     if _FROM_DATA.match(clause.tail):  # a capital that is called random would be taken for a number
-        known.traits.random |= {x.value for x in names if not is_capital(x)}
+        known.traits.random |= {x.value for x in names if not is_capital(x) or x.value.startswith(r"\mathcal")}
         known.traits.parameters -= stems
     words = "" if predicates.is_governed(clause) or _COMPOSED.search(words) else words
     known.sets |= {x.value for x in names if is_capital(x) and _A_SET.match(words)}

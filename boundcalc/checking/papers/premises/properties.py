@@ -304,6 +304,10 @@ def _optimal(
 ) -> Iterator[Consequence]:
     """The points meet the conditions under the sign, and no others that meet them are better."""
     variables = variables_in(where)
+    is_empirical = any(x.kind == "call" and x.parts[0].parts == (PaperTerm("name", "n"),) for x in walk(body))  # as Lₙ
+    inputs = outside_means(node("list", body, where)) - {x.value for x in variables} | set("?" * is_empirical)
+    for x in (x for x in points if x.kind == "name"):
+        known.traits.inputs[x.value] = known.traits.inputs.get(x.value, frozenset()) | inputs
     if len(variables) != len(points) or not all(map(is_letter, variables)) or any(x.kind != "name" for x in points):
         return
     if any(part.kind in ("unknown", "derivative") for part in walk(node("list", body, where))):

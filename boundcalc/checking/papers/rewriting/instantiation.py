@@ -92,7 +92,7 @@ class Instantiation:
         stems = {stem for stem in outside_means(value) if not kinds.is_parameter(stem)}
         if self.around.is_under_mean:
             return bool(stems) or not stems_in(value) <= _INDICES
-        if mean.value == "M" or is_plainly_random(x.value, traits):
+        if mean.value == "M" or (is_plainly_random(x.value, traits) and x.value not in "fgh"):
             return False
         if self.fact.role == "formula":
             drawn = {each for each in walk(mean) if each.kind == "name" and each.value in stems}

@@ -86,7 +86,7 @@ def outside_means(term: PaperTerm) -> frozenset[str]:
 
 
 def is_estimate(stem: str) -> bool:
-    return bool(re.search(r"\\(?:hat|bar|tilde)", stem))
+    return bool(re.search(r"\\(?:hat|bar|tilde)|ERM|erm\b", stem))
 
 
 def is_continuum(members: PaperTerm) -> bool:

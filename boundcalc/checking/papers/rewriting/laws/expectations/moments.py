@@ -11,7 +11,6 @@ from boundcalc.checking.papers.premises.properties import normal_generating_func
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.contraction import contracted
 from boundcalc.checking.papers.rewriting.laws.expectations.held import (
     NONE,
     ONE,
@@ -21,6 +20,7 @@ from boundcalc.checking.papers.rewriting.laws.expectations.held import (
     bound_in,
     mean_of,
 )
+from boundcalc.checking.papers.rewriting.laws.expectations.quadratic_forms import contracted
 from boundcalc.checking.papers.rewriting.laws.ranges import over, relation, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
