@@ -22,6 +22,8 @@ NOT_THEOREMS = [
     ("P(|X| >= t) <= 2 exp(-t^2/(2 s^2))", SUBGAUSSIAN.format(" > 0")),
     # The sum is empty at n = -1.
     (f"{WEIGHTED} = n a[n + 1]", "a sequence; n integer"),
+    # The sum is empty at n = 1, where nothing can be shared among its terms.
+    ("P(exists 1 <= i <= m: X[i] > t) <= Sum(P(X[i] > t), (i, 2, n))", "X random sequence; m, n in N"),
     # W = Z = 2.
     ("E[|W Z|^k]^2 <= E[|W|^k] E[|Z|^(2 k)]", "W, Z random; k in N"),
     # X is 1 or 10, and Y = X - 1. Then X > t holds almost surely only for t < 1.

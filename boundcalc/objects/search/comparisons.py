@@ -38,7 +38,7 @@ def from_the_goal(goal: sp.Basic, occurring: Occurrences, constants: frozenset) 
     terms = [term for term in terms if not set(atoms_of(normal(term, context))) <= constants]
     for operator in dict.fromkeys(as_written(term, context)[0] for term in terms):
         with suppress(*FAILURES):
-            if operator.is_linear:
+            if operator.is_linear and operator.size != 0:
                 pointwise, constant = _unwrapped(gap, operator, context)
                 if pointwise == 0:
                     continue
@@ -76,7 +76,7 @@ def _shares(constant: sp.Expr, operator: Operator) -> Iterator[sp.Expr]:
 def _root(value: sp.Expr, product: Operator) -> sp.Expr | None:
     """A factor whose product over the range is this power or exponential."""
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(value)]
-    if any(exponent.is_number for _, exponent in powers):
+    if product.size == 0 or any(exponent.is_number for _, exponent in powers):
         return None
     parts = [(base, *_unwrapped(exponent, product.like(sp.Sum), product.outside)) for base, exponent in powers]
     return sp.Mul(*(base ** (body + sp.expand_mul(constant / product.size)) for base, body, constant in parts))

@@ -10,7 +10,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.displays import layout_of
 from boundcalc.syntax.document.notation.parser import parse
 from boundcalc.syntax.document.passages import MathPassage, Passage
-from boundcalc.syntax.document.terms import PaperTerm, latex, walk
+from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 
 _TIME = re.compile(r"([stk])(?: [-+] \d)?")
 
@@ -23,10 +23,18 @@ def iterates_in(passages: Sequence[Passage]) -> frozenset[str]:
         if not is_equation or (left := _timed(sides[0])) is None:
             continue
         others.add(left)
-        first = sides[1].parts[0] if sides[1].kind == "sum" else sides[0]
-        if first != sides[0] and _timed(first) == left:
+        if _is_update(left, sides[1]):
             recursive[left[0]] = left[1]
     return frozenset(stem for stem, time in others if time in recursive.values())
+
+
+def _is_update(iterate: tuple[str, str], value: PaperTerm) -> bool:
+    """As w^t − η g is, and w^t e^{−η ℓ^t}; but not q^t q."""
+    value = value.parts[0] if value.kind == "fraction" and value.parts[0].kind == "product" else value
+    if value.kind not in ("sum", "product") or _timed(value.parts[0]) != iterate:
+        return False
+    others = stems_in(node("list", *value.parts[1:]))
+    return value.kind == "sum" or (iterate[1] in others and iterate[0] not in others)
 
 
 def _timed(term: PaperTerm) -> tuple[str, str] | None:

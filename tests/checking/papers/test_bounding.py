@@ -59,6 +59,7 @@ FALSE = [
     (r"We have \[ p(a) \le p(b) = p(u). \] Hence", r"p(a) < p(u)"),
     (rf"Define \[ R(c) = \E {F} c |g(f, X)|. \] Hence", rf"R(2) \le \E {F} g(f, X)"),
     (r"Let $E = \{3 X \le 3\}$.", r"3 X \le 3"),
+    (r"Define \[ w_i^{t+1} = w_i^t e^{-\eta g_i^t}. \] Hence", r"w_i^{t+1} = w_i^t w_i"),
     (r"Suppose $a < b$ and $z \ge 0$.", r"a z < b z"),
     (STEP, r"x_t = q x_{t-1} + e_t"),
     (r"At each step draw $i$ and define \[ x_{t+1} = x_t - g_i. \] Hence", r"x_{t+1} = x_{t-1} - 2 g_i"),
