@@ -19,6 +19,7 @@ MATRIX_WORDS = re.compile(
 _CAPITAL = re.compile(r"(?<![A-Za-z^])(?<!\^\{)(?:[A-Z](?![a-z])|\\[A-Z][a-z]+)")
 _OF_A_MATRIX = re.compile(r"\\det|\\mathrm\{(?:[Tt]r|[Tt]race|det|rank|diag|vec)\}|\\lambda_.*(?:max|min)|\\dagger")
 _A_MATRIX = re.compile(r"\\begin\{\w*(?:matrix|array)|\\nabla *\^\{?2|\\mathrm\{(?:diag|[Cc]ov|Hess)\}|\\otimes")
+_IDENTITY = PaperTerm("name", "I")
 _OPERATORS = r"\b[PQW]|\\Pi"
 _ALGEBRA = ("sum", "product", "negative", "fraction", "power", "transpose", "guess", "operator", "mean")
 
@@ -101,7 +102,8 @@ def used_as_matrices(term: PaperTerm) -> set[str]:
         is_order = part.kind == "relation" and part.value.startswith((r"\prec", r"\succ"))
         is_call = part.kind == "call" and _OF_A_MATRIX.search(latex(part.parts[0]))
         if is_inverse or is_order or is_call or part.kind in ("transpose", "norm", "trace") or part.value == "⟨":
-            found.update(*map(capitals_in, part.parts))
+            is_multiple = (is_order and x.kind == "product" and x.parts[1:] == (_IDENTITY,) for x in part.parts)
+            found.update(*({"I"} if it else capitals_in(x) for x, it in zip(part.parts, is_multiple, strict=True)))
             if part.kind == "trace" or part[:2] in (("norm", "F"), ("norm", r"\mathrm{op}")):
                 found.update(*(capitals_in(x.parts[-1]) for x in factors_in(part.parts[0]) if is_exponential(x)))
         elif part.kind == "subscript" and re.fullmatch(r"[i-l],? [i-l]", latex(part.parts[1])):  # an entry

@@ -21,10 +21,12 @@ from boundcalc.syntax.document.translation.matrices import (
 )
 
 Family = tuple[str, int]  # a stem, and its number of indices
+LOEWNER = signs.commands("prec preceq succ succeq succcurlyeq")
 _MATRICES = signs.commands("Sigma") | set("ABHMPQ")
 _IDENTITY = PaperTerm("name", "I")
 _SUREST_FIRST = {"array": 0, "transpose": 1, "norm": 2, "sum": 4, "relation": 4}  # as signs of a shape
 _OF_A_MATRIX = re.compile(r"\\lambda_.*(?:max|min)")
+_COVARIANCE = re.compile(r"\\mathrm\{[Cc]ov\}|\\Cov")
 _VECTOR = re.compile(r"(?<![A-Za-z^])(?<!\^\{)(?:[uvwxyz]|\\(?:beta|theta|vec|mathbf))(?![a-z])")
 
 
@@ -83,7 +85,7 @@ class Shapes:
                     break
 
     def _learn_from_sum(self, term: PaperTerm, shapes: tuple[str, ...]) -> None:
-        if term.kind == "sum" or (term.kind == "relation" and term.value in ("=", ":=")):
+        if term.kind == "sum" or (term.kind == "relation" and term.value in ("=", ":=", *LOEWNER)):
             has_vector = any(
                 self.shape(x) == "vector" and not is_capital(x) for x in _summands(node("sum", *term.parts))
             )
@@ -115,7 +117,8 @@ class Shapes:
         barred = (x for part in parts if part[:2] == ("bracket", "|") for each in part.parts for x in factors_in(each))
         square = (suspects - numbers) & _MATRICES - {"M", "P"}
         determinants = {x for x in barred if (_is_covariance(x) if x.parts else is_letter(x) and x.value in square)}
-        if factors := out_of_order(parts, suspects, numbers | set("CKLNT")) | determinants:
+        rooted = _under_one_root(parts, numbers)
+        if factors := out_of_order(parts, suspects, numbers | set("CKLNT")) | determinants | rooted:
             for factor in factors - entries_in(terms[0]) - self._numbers_among(factors, parts):
                 self.shapes.setdefault(family_of(factor) if factor.kind == "name" else (latex(factor), -1), "matrix")
             self._learn_from(parts)
@@ -223,6 +226,8 @@ class Shapes:
                 self._require(x, "matrix") if _is_capital(x) else None
         elif term.kind == "call" and _OF_A_MATRIX.search(latex(term.parts[0])):
             self._require(term.parts[-1], "matrix") if _is_capital(term.parts[-1]) else None
+        elif term[:2] == ("mean", "Var") or (term.kind == "call" and _COVARIANCE.fullmatch(term.parts[0].value)):
+            self._learn_from_images(term.parts[:1] if term.kind == "mean" else term.parts[1:])
         elif term.kind in ("hadamard", "tensor"):
             for part in term.parts:
                 self._require(part, "matrix" if _is_capital(part) else "vector")
@@ -248,6 +253,13 @@ class Shapes:
                         shapes[at] = self.shape(part)
             if shapes[-2:] == ["matrix", "scalar"] and all(map(_is_small_vector, _summands(term.parts[-1]))):
                 self._require(term.parts[-1], "vector")
+
+    def _learn_from_images(self, arguments: Sequence[PaperTerm]) -> None:
+        """In Var(AZ + b) and Cov(Y, AZ), with a matrix A, each argument is a vector."""
+        for x in (x for each in arguments for x in _summands(each) if x.kind == "product"):
+            if self.shape(x.parts[-2]) == "matrix" and x.parts[-1].value in {*"WXYZ", *self._random}:
+                for part in x.parts[-1], *arguments:
+                    self._require(part, "vector")
 
     def _is_pointwise(self, term: PaperTerm) -> bool:
         """Whether it is a product of random variables, as in ‖XY‖₂, of which none is said to be a vector."""
@@ -305,6 +317,18 @@ class Shapes:
             and shape == "matrix"
         ):
             self._require(term.parts[0], shape)
+
+
+def _under_one_root(parts: list[PaperTerm], numbers: Set[str]) -> set[PaperTerm]:
+    """The capitals of (AB)^{1/2}, which is not the product of the roots if they are matrices."""
+    found = set[PaperTerm]()
+    for root in parts:
+        is_power = root.kind == "power" and any(x.kind == "fraction" or "." in x.value for x in walk(root.parts[1]))
+        if (is_power or root[:2] == ("function", r"\sqrt")) and root.parts[0].kind == "product":
+            factors = set(factors_in(root.parts[0]))
+            if len(factors) > 1 and all(is_capital(x) and x.value not in {*numbers, *"CKLNT"} for x in factors):
+                found |= factors
+    return found
 
 
 def _is_small_vector(term: PaperTerm) -> bool:

@@ -62,6 +62,10 @@ class DerivativeForms(MeanForms):
     def _range_varies(self, term: PaperTerm, variables: PaperTerm) -> bool:
         """Whether the range of an operator, or the law of a mean, shows that it may depend on these variables."""
         where, drawn = node("list", *term.parts[1:]), set(drawn_by(term))
+        if term.kind == "mean" and not term.parts[1].parts:  # of a stated law, it is not recorded what it depends on
+            inside = stems_in(term.parts[0])
+            if not self.kinds.traits.random.isdisjoint(inside | self.kinds.traits.behind(inside)):
+                return True
         if not variables.parts:
             laws = (x for x in walk(term.parts[1]) if term.kind == "mean" and x not in drawn)
             return any(x.kind == "call" or (x.kind == "name" and stems_in(node("list", *x.parts))) for x in laws)

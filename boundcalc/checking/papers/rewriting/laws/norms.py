@@ -22,7 +22,7 @@ _EUCLIDEAN_DUALS = {("", ""), ("", "2")}
 _OPERATOR_NORMS = (r"\mathrm{op}", "2", "F", "")
 _IS_NORM = re.compile(r"[1-9]?|\\infty|\\ell_\{(?:[1-9]|\\infty)\}|F|\*|\\mathrm\{op\}|\\mathcal *\{?[A-Z]\}?")
 _MAY_BE_NORM = re.compile(r"[pqn]|[^0/]*[A-Z][^0/]*|\\psi.*")
-_MOST_NORMS = 6
+_ONE, _ORDERS, _MOST_NORMS = PaperTerm("number", "1"), ("p", "q", "r"), 6
 
 
 @law
@@ -34,8 +34,8 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for size in sizes[:_MOST_NORMS]:
         yield from _of_one_norm(size, kinds, labels if is_euclidean or size.value else labels - {"2", "F"}, is_met)
     for size in (x for x in parts if x.kind == "norm" and x not in sizes and _MAY_BE_NORM.fullmatch(x.value)):
-        if size.parts[0].kind == "sum":
-            grounds = because(TRIANGLE, presumed=[rf"\|\cdot\|_{{{size.value}}} \text{{ to be a norm}}"])
+        if size.parts[0].kind == "sum" and (needs := _needs_of_norm(size.value, site)) is not None:
+            grounds = because(TRIANGLE, presumed=needs)
             yield grounds, at_most(size, node("sum", *(size._replace(parts=(x,)) for x in size.parts[0].parts)))
     for one, other in combinations(sizes[:_MOST_NORMS], 2):
         if one[:2] == other[:2] and kinds.shape(one.parts[0]) == kinds.shape(other.parts[0]):
@@ -60,6 +60,37 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if part.kind == "power" and part.parts[1].value in ("2", "4") and kinds.shape(part) == "scalar":
             yield SQUARE, at_most(_ZERO, part)
             yield from _of_squared_sum(part, kinds)
+
+
+def _is_at_least_one(order: PaperTerm, site: LawSite) -> bool:
+    """It may be ∞, so the ways to state this are looked for as they stand."""
+    for least in _ONE, _TWO:
+        bounds = [PaperTerm("relation", x, (order, least)) for x in (">=", ">")]
+        bounds += [PaperTerm("relation", x, (least, order)) for x in ("<=", "<")]
+        spans = (PaperTerm("bracket", x, (least, _INFINITY)) for x in ("[]", "[)", "(]", "()"))
+        if any(map(site.is_met, (*bounds, *(PaperTerm("relation", "in", (order, x)) for x in spans)))):
+            return True
+    return False
+
+
+def _needs_of_norm(label: str, site: LawSite) -> list[str] | None:
+    """Nothing is presumed of an order p, since ‖·‖ₚ is no norm for p < 1."""
+    order = re.fullmatch(r"(?:\\?\w+[_^])?\{?([pqr])\}?(?:\(.*\))?", label)
+    if r"\frac" in label or (order and not _is_at_least_one(PaperTerm("name", order[1]), site)):
+        return None
+    return [rf"\|\cdot\|_{{{label}}} \text{{ to be a norm}}"] * (label not in _ORDERS)
+
+
+@law
+def _of_conjugate_orders(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
+    """Where 1/p + 1/q = 1 is stated, and one of them is at least 1, so is the other."""
+    parts = list(dict.fromkeys(outer_parts(goal)))
+    for pair in combinations(sorted({x.value for x in parts if x.kind == "norm"}.intersection(_ORDERS)), 2):
+        orders = [PaperTerm("name", x) for x in pair]
+        sums = [node("sum", *each) for each in permutations(node("fraction", _ONE, x) for x in orders)]
+        is_conjugate = any(site.is_met(PaperTerm("relation", "=", (x, _ONE))) for x in sums)
+        if is_conjugate and any(_is_at_least_one(x, site) for x in orders):
+            yield from (each for x in parts for each in _of_inner_product(x, site.kinds, set(pair), {pair}))
 
 
 def _is_absolute_value(term: PaperTerm, kinds: Kinds) -> bool:

@@ -3,6 +3,6 @@
 Trusted: a fault here can make an answer wrong.
 """
 
-from boundcalc.checking.papers.rewriting.laws.matrices import arrays, bounds, coordinates, inverses
+from boundcalc.checking.papers.rewriting.laws.matrices import arrays, bounds, coordinates, entries, inverses, spectra
 
-__all__ = ["arrays", "bounds", "coordinates", "inverses"]
+__all__ = ["arrays", "bounds", "coordinates", "entries", "inverses", "spectra"]

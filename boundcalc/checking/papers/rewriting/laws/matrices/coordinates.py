@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import count, pairwise
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
+from boundcalc.checking.papers.rewriting.laws.matrices.diagonals import Diagonals
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because, identity
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, is_labelled_bracket, parts_with_scopes
 from boundcalc.syntax.document.notation.cursor import NotUnderstood
@@ -52,6 +53,10 @@ class _Coordinates:
         self._stems: dict[PaperTerm, str] = {}  # of the entries that the link writes
         self._lists: dict[tuple[PaperTerm, int], tuple[PaperTerm, PaperTerm, Rewritten]] = {}  # an item, its index
         self._read_lists(stems_in(link))
+        self._diagonals = Diagonals(site, self._bound)
+        for matrix, length in self._diagonals.lengths.items():
+            for axis in 0, 1:
+                self._lengths[matrix, axis].add(length)
         for operator in (nested(x) for x in parts if x.kind == "operator"):
             for each in walk(operator):
                 self._read_entries(each)
@@ -171,6 +176,7 @@ class _Coordinates:
         if length != _ALL and declared - {length}:
             raise LookupError
         is_declared = length in declared and any(self._site.kinds.sizes(whole) for whole, _ in owners)
+        is_declared |= any(whole in self._diagonals.lengths for whole, _ in owners)
         if not is_declared and not any(each in self._lists for each in owners):
             whole, axis = next(each for each in owners if self._lengths[each])
             things = "entries" if self._shape(whole) != "matrix" else "columns" if axis else "rows"
@@ -186,7 +192,7 @@ class _Coordinates:
         parts = [x for x in term.parts if self._shape(x) != "scalar"]
         if term.kind == "transpose":
             yield from self._owners(term.parts[0], 1 - axis)
-        elif term.kind in _ENTRYWISE or term.kind == "fraction" or is_linear_operator(term):
+        elif term in self._diagonals or term.kind in (*_ENTRYWISE, "fraction") or is_linear_operator(term):
             yield from (each for x in parts for each in self._owners(x, axis))
         elif term.kind == "product" and parts:
             yield from self._owners(parts[-axis], axis)
@@ -196,6 +202,8 @@ class _Coordinates:
         (kind, _, parts), shape = term, self._shape(term)
         if any(index and axis not in _AXES[shape] for axis, index in enumerate(indices)):
             raise LookupError
+        if indices[0] and indices[0] == indices[1] and term in self._diagonals:
+            return self._on_diagonal(term, indices[0])
         if kind == "product":
             return self._of_product(term, indices)
         if not (given := tuple(filter(None, indices))):
@@ -216,6 +224,13 @@ class _Coordinates:
         if not is_entry or is_identity(term):
             raise LookupError
         return self._entry(term, given)
+
+    def _on_diagonal(self, matrix: PaperTerm, i: PaperTerm | None) -> PaperTerm:
+        if i is None:
+            raise LookupError
+        entry, grounds = self._diagonals.entry(matrix, i)
+        self.grounds += grounds
+        return entry
 
     def _commutes(self, term: PaperTerm, indices: tuple[PaperTerm, ...]) -> bool:
         """Whether it is a sum or a mean that leaves these indices alone."""
@@ -245,7 +260,15 @@ class _Coordinates:
                 presumed=[rf"{latex(x)} \text{{ to be the identity}}" for x in factors if x not in rest]
             )
             factors = rest
-        joints = [((one, 1), (other, 0)) for one, other in pairwise(factors)]
+        between: list[list[PaperTerm]] = [[]]  # the diagonal factors around each other one, which keep its indices
+        for x in factors:
+            between[-1].append(x) if x in self._diagonals else between.append([])
+        if not (factors := [x for x in factors if x not in self._diagonals]):
+            raise LookupError
+        joints = [
+            ((one, 1), (other, 0), *((x, 0) for x in between[at]))
+            for at, (one, other) in enumerate(pairwise(factors), 1)
+        ]
         inner = [
             next(self._fresh)
             if self._shape(joint[0][0]) != "vector"
@@ -253,7 +276,9 @@ class _Coordinates:
             else None
             for joint in joints
         ]
-        ends = pairwise([indices[0], *inner, indices[1]])
+        slots = [indices[0], *inner, indices[1]]
+        numbers += [self._on_diagonal(x, i) for each, i in zip(between, slots, strict=True) for x in each]
+        ends = pairwise(slots)
         found = node("product", *numbers, *(self._at(x, each) for x, each in zip(factors, ends, strict=True)))
         for i, joint in zip(inner, joints, strict=True):
             found = self._over(r"\sum", i, found, *joint) if i else found
