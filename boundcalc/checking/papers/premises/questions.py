@@ -75,7 +75,7 @@ def _bearing_on(
     A chain counts as one result, and the latest come first among equals.
     Also says whether these are all the hypotheses connected with the claim.
     """
-    stems, pieces = stems_in(claim), _pieces(claim)
+    stems, pieces = stems_in(claim) | _orders(claim), _pieces(claim)
     stems |= {re.sub(r"\^\{(?:\\prime ?)+\}$|^\\dot\{(.*)\}$", r"\1", stem) for stem in stems}  # f′ is known from f
     reached = stems.union(
         *(fact.stems for fact in facts if fact.role in ("defined", "formula") and stems_in(fact.term.parts[0]) & stems)
@@ -140,7 +140,7 @@ def worth_trying(question: Question) -> list[PaperStatement]:
         chain.append(fact)
         side = fact.term.parts[0]
     others = [fact for fact in facts if fact not in chain]
-    stems, pieces = stems_in(question.claim), _pieces(question.claim)
+    stems, pieces = stems_in(question.claim) | _orders(question.claim), _pieces(question.claim)
     bounds = (
         fact for fact in others if fact.role != "formula" and (fact.is_hypothesis or _ZERO not in fact.term.parts)
     )
@@ -163,6 +163,12 @@ def _is_about(hypothesis: PaperStatement, stems: frozenset[str]) -> bool:
     own = stems | {x.value for x in hypothesis.variables}
     large = (part for part in walk(hypothesis.term) if part.kind in ("mean", "operator", "unknown"))
     return hypothesis.role != "assumed" or all(stems_in(part) <= own for part in large)
+
+
+def _orders(relation: PaperTerm) -> set[str]:
+    """Those of its norms, as p in ‖x‖ₚ, which are text in the tree."""
+    labels = " ".join(part.value for part in walk(relation) if part.kind == "norm")
+    return set(re.findall(r"(?<![a-z\\])[pqr](?![a-z])", labels))
 
 
 def _pieces(relation: PaperTerm) -> set[PaperTerm]:

@@ -11,6 +11,7 @@ from boundcalc.syntax.document.terms import PaperTerm, is_letter, node
 _NORMS = {r"\mathrm{F}": "F", "op": r"\mathrm{op}"}
 _NORMS |= {rf"\ell{mark}{{{p}}}": p for mark in "_^" for p in ("1", "2", r"\infty")}
 ENTRYWISE = {r"\odot": "hadamard", r"\otimes": "tensor"}
+_IDENTITIES = ("I", r"\mathbf{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _RATES = signs.commands("alpha gamma delta eta kappa lambda rho") | set("cpqr")  # these may be raised to a power T
 
 
@@ -84,6 +85,9 @@ def raised(grammar: PaperGrammar, cursor: Cursor, base: PaperTerm, over: list[It
         if over[0] in (r"\circ", r"\perp") or over[1:] not in (["2"], ["3"], ["4"]):
             return node("unknown", *_bracketed(base), PaperTerm("token", "^"), *unknown([Group("{", over, "}")]).parts)
         return node(ENTRYWISE[str(over[0])], *[base] * int(str(over[1])))
+    is_label = len(over) == 1 and isinstance(over[0], Group) and over[0].opener == "("
+    if is_label and base.kind == "sum" and any(x.value in _IDENTITIES for x in base.parts):  # (I − A)⁽ᵏ⁾ is no power
+        return node("unknown", *_bracketed(base), PaperTerm("token", "^"), *unknown([Group("{", over, "}")]).parts)
     exponent = grammar.any(over)
     return node("power", base, exponent)
 

@@ -106,7 +106,8 @@ def _under_an_integral(term: PaperTerm, site: LawSite) -> Replacement | None:
     is_plain = body.kind == "call" and len(body.parts) > 2 and all(x.kind != "call" for x in body.parts[1:])
     if not is_plain or _has_inner_arithmetic(body) or limits - own or own & stems_in(term.parts[1]):
         return None
-    if outer.kind == "mean" and term.parts[1].parts:
+    traits, stems = site.kinds.traits, stems_in(body)
+    if outer.kind == "mean" and (term.parts[1].parts or traits.random & (stems | traits.behind(stems))):
         return None  # the law may vary with that variable
     presumed = _UNDER_MEAN if outer.kind == "mean" else _UNDER_INTEGRAL
     return Replacement(over(outer, term._replace(parts=(body, *term.parts[1:]))), because(presumed=[presumed]))
