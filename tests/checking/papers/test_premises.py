@@ -209,7 +209,7 @@ def test_a_step_is_not_given(read, body):
         (r"\begin{lemma} \end{lemma} Let $c > 0$. \begin{lemma} Then $2c > 0$. \end{lemma} \section{Next}", "c>0|2c>0"),
         (r"Let $x > 0$. We apply it with $x = y$.", "x>0"),
         (r"Suppose $a_1 < \dots < a_n$ and $b_1 > b_2 > \dots$.", r"a_1\lea_n b_1>b_2"),
-        (r"Suppose $c_1 = \dots = c_n = 1/n$.", r"c_i=\frac1n"),
+        (r"Suppose $c_1 = \dots = c_n = 1/n$.", r"i|c_i=\frac1n"),
         (r"Let $g(x) \equiv 2x$.", "x|g(x)=2x"),
         (r"So \[ a + b \equiv S. \]", "S=a+b"),
         (r"Let $a - b =: g$.", "g=a-b"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import dropwhile
@@ -10,7 +11,7 @@ from itertools import dropwhile
 from boundcalc.checking.papers.premises.formulas import inline_term, relations_in, source_of
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording.prose import Clause
-from boundcalc.syntax.document.passages import Sentence
+from boundcalc.syntax.document.passages import Passage, Sentence
 from boundcalc.syntax.document.terms import PaperTerm, latex, stems_in, variables_in
 
 _NEXT_CASE = re.compile(
@@ -24,6 +25,11 @@ _ON_EVENT = re.compile(
     r"(?: the(?: good)? event)?$"
     r"|(?P<lasting>^(?:from now on (?:, )?)?we (?:now )?work on the(?: good)? event)$"
 )
+_TAKEN_UP = re.compile(  # a sentence that only opens a case
+    r"(?:(?:now|first|next)(?: ,)? )?(?:(?:we|let us) (?:can )?(?:now |first |next |immediately )?)?"
+    r"(?:consider the(?: \w+)? case|apply this) when \$(?: and \$| is [a-z ]+(?: , \$)?)?"
+)
+_GOES_ON = re.compile(r"then(?: we (?:have|get))?(?: [,:])? \$")
 _REFUTED = re.compile(r"\b(?:contradict\w+|impossible|absurd)\b")
 _LIFTED = re.compile(
     r"\b(?:(?:drop|remov|relax|lift)\w*|without) (?:this|that|the) (?:assumption|restriction)"
@@ -149,3 +155,20 @@ def _value(term: PaperTerm) -> Fraction | None:
     if not values or len(values) < len(term.parts):
         return None
     return -values[0] if term.kind == "negative" else values[0] / values[1] if values[1] else None
+
+
+def with_consequences(passages: Iterable[Passage]) -> list[Passage]:
+    """Read "Consider the case when x > 1. Then …" as one sentence, so that the condition outlasts the full stop."""
+
+    def shown(passage: Passage) -> str:
+        return " ".join(x if isinstance(x, str) else "$" for x in passage) if isinstance(passage, tuple) else ""
+
+    found: list[Passage] = []
+    for each in passages:
+        last = found[-1] if found else None
+        is_joined = last is not None and _GOES_ON.match(shown(each)) and _TAKEN_UP.fullmatch(shown(last))
+        if is_joined and isinstance(last, tuple) and isinstance(each, tuple):
+            found[-1] = (*last, ",", *each)
+        else:
+            found.append(each)
+    return found

@@ -7,18 +7,20 @@ open, its names are the same ones, and the hypotheses that it may rest on are st
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from boundcalc.checking.papers.premises.formulas import has_others, inline_term, relations_in, source_of
 from boundcalc.checking.papers.premises.hypotheses import as_remark
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
+from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.syntax.document.displays import DisplayLayout, RelationSign
 from boundcalc.syntax.document.passages import MathPassage, Sentence
 from boundcalc.syntax.document.sources import joined
-from boundcalc.syntax.document.terms import is_letter, latex
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex
 
 _REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref *\{([^{}]*)\}")
 _BARE = re.compile(r"(?:by|from|because)?(?: ?(?:,|and))*")
@@ -117,6 +119,29 @@ def in_explanation(sentence: Sentence) -> Iterator[MathPassage]:
     if not any(each.mode or each.formula.is_display for each in clauses):
         reasons = (each for each in clauses if stance.is_reason(each) and stance.looks_back(each))
         yield from (each.formula for each in reasons if not qualifiers.unread_qualifiers(each))
+
+
+def restates(reason: PaperTerm, step: PaperTerm) -> bool:
+    """Whether they have the same terms, up to their order and their side."""
+
+    def signed(term: PaperTerm, sign: int) -> Iterator[tuple[PaperTerm, int]]:
+        if term.kind in ("sum", "negative"):
+            yield from (x for part in term.parts for x in signed(part, -sign if term.kind == "negative" else sign))
+        elif term[:2] != ("number", "0"):
+            yield term, sign
+
+    def terms(relation: PaperTerm, sign: int) -> Counter[tuple[PaperTerm, int]]:
+        return Counter((*signed(relation.parts[0], sign), *signed(relation.parts[1], -sign)))
+
+    return terms(reason, 1) in (terms(step, 1), terms(step, -1))
+
+
+def restatements(step: PaperTerm, clause: prose.Clause, layout: DisplayLayout, known: Knowledge) -> set[PaperPremise]:
+    """The remarks beside or behind a display that only say its step again."""
+    beside = (each for remark in layout.remarks for each in remark if isinstance(each, MathPassage))
+    behind = takewhile(lambda each: not each.is_display, clause.following)
+    terms = ((each, inline_term(each, known)) for each in (*beside, *behind))
+    return {source_of(latex(x), each) for each, x in terms if x and any(restates(r, step) for r in relations_in(x))}
 
 
 def as_reasons(formulas: Iterable[MathPassage], known: Knowledge) -> Iterator[PaperStatement]:

@@ -75,7 +75,7 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
         if term.kind == "property":
             known.add(PaperStatement(term, "assumed", source))
         else:
-            assume(known, term, source, "let")
+            assume(known, term, source, "if" if clause.mode == "if" and "are" not in clause.after[:1] else "let")
 
     is_function = (
         "function" in said
@@ -103,6 +103,8 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
             known.is_partial = True
         for word in sorted(said & {"positive", "nonnegative"}) if not is_function else ():
             state(PaperTerm("relation", ">" if word == "positive" else ">=", (x, _ZERO)), word)
+        if not is_function and (sign := predicates.negativity(clause)):
+            state(PaperTerm("relation", "<" if sign == "negative" else "<=", (x, _ZERO)), sign)
         if "centred" in said or re.match(r"(?:\w+ ){0,5}(?:mean zero|zero mean)", words):
             state(PaperTerm("relation", "=", (PaperTerm("mean", "E", (x, _NONE, _NONE)), _ZERO)), "has mean zero")
         if (ends := _values(words, following, is_function or "density" in words)) is not None:

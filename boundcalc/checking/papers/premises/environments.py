@@ -13,8 +13,8 @@ from boundcalc.checking.papers.premises.formulas import head_of
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement, generalised
 from boundcalc.checking.papers.results import Link, PaperPremise
 from boundcalc.syntax.document.passages import RUN_IN, RUN_IN_PROOF, Manuscript, PassageBoundary
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in
-from boundcalc.syntax.document.translation.kinds import family_of
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in, walk
+from boundcalc.syntax.document.translation.kinds import family_of, is_estimate
 
 _ROLES = {
     "proof": r".*proof.*|pf|solution|preuve|demo\w*",
@@ -42,6 +42,7 @@ class _Frame:
     has_proof: bool = False  # of a statement
     has_claim: bool = False  # of a statement: whether it has asserted anything so far
     of_parts: list[PaperStatement] = field(default_factory=list)  # the hypotheses that serve only some of its claims
+    lasting: list[PaperStatement] = field(default_factory=list)  # what it assumes for the text after it too
     first_link: int = 0
     first_statement: int = 0
     level: int | None = None  # of the heading, for a proof that is no environment
@@ -188,7 +189,7 @@ class Environments:
         frame.first_link, frame.first_statement = len(self.links), len(self._statements)
         self.known = self.known.copy()
         self.known.defined = set() if role == "aside" else self.known.defined
-        self.known.is_partial = False
+        self.known.is_partial, self.known.opened = False, max(self.known.introduced.values(), default=0)
         if role == "aside" and heading.lower().startswith("ex") and not self._frames:
             self.known.leave_event()
         if role == "proof":
@@ -257,6 +258,10 @@ class Environments:
             for fact in (each for each in own if each.is_definition):
                 self._define_again(fact, inner)
                 self._conventions.add(fact.source)
+            for fact in (each for each in own if each in frame.lasting and each.role == "assumed"):
+                if all(0 < inner.introduced.get(stem, 0) <= inner.opened for stem in fact.stems):
+                    self.known.add(fact)
+                    self._discussion.append(fact)
         if frame.role == "statement":
             frame.inner = inner
             self._statements.append(frame)
@@ -288,6 +293,20 @@ class Environments:
         hidden = inner.traits.behind(stems - {x.value for x in fresh})  # through the definitions of an outer scope
         fresh = [x for x in fresh if x.value not in hidden]
         return [generalised(replace(fact, role="lemma"), own, fresh) for fact in frame.conclusions]
+
+    def _with_last_names(self, known: Knowledge, claim: PaperTerm) -> Knowledge:
+        """The text after a statement may go on with a name that this has defined, such as X̄ for a mean."""
+        last = self._statements[self._earlier_statements :][-1:] if self._role in ("", "aside") else []
+        for inner in (each.inner for each in last if each.inner):
+            for fact in (each for each in inner.facts if each.is_definition and not each.conditions):
+                name, value = fact.term.parts
+                is_own = is_estimate(name.value) and inner.introduced.get(name.value, 0) > inner.opened
+                is_free = name.value in stems_in(claim) - {*known.introduced, *known.described}
+                is_same = all(known.introduced.get(stem, 0) <= inner.opened for stem in fact.stems)
+                if is_own and is_free and is_same and any(x.kind == "operator" for x in walk(value)):
+                    hypotheses.define(known := known.copy(), fact.term.parts, fact.source, fact.variables, rebind=False)
+                    known.described |= fact.stems  # the statement's hypotheses on them are not in force
+        return known
 
     def _borrow(self, label: str, names: list[PaperTerm]) -> None:
         """The hypotheses on these names of another statement, after "let them be as in Lemma 1"."""

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundcalc.checking.papers.premises.knowledge import Knowledge
+from boundcalc.checking.papers.premises.wording import prose
+from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.iterates import with_iterates
 from boundcalc.syntax.document.notation.parser import parse, roles_in
-from boundcalc.syntax.document.passages import MathPassage
+from boundcalc.syntax.document.passages import MathPassage, Sentence
 from boundcalc.syntax.document.terms import (
     DOTS,
     ORDERS,
@@ -25,6 +27,36 @@ from boundcalc.syntax.document.terms import (
 from boundcalc.syntax.document.translation.matrices import factors_in
 
 _MAPS = re.compile(r"\\mathcal\{T\}|\\mathbb\{G\}|\\mathrm\{(?:[Pp]rox|[Pp]roj|[Cc]lip)\}")
+_CONSTANT = re.compile(r"^(?:\w+ ){0,3}(?:euler|base|napier)")
+_PART = re.compile(r"\b(?:(?:integer|integral|fractional) part|(?:greatest|largest|nearest) integer|floor)\b")
+_BASE = re.compile(r"\blog(?:arithm)?s? (?:\w+ ){0,6}base ?(\d+|two)(?![^ .,])|\buse base ?(\d+|two) log")
+_ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm\b")
+
+
+def note_conventions(known: Knowledge, clause: Clause) -> None:
+    """What the paper says of its notation: that e or π is a name, or that ‖·‖ is any norm."""
+    texts = [each.text for each in clause.formula.tokens if each.text != " "]
+    is_named = texts[1:2] in ([], ["="], [":"], [r"\in"], ["<"], [">"], [r"\le"], [r"\ge"], [r"\sim"])
+    if texts[:1] in (["e"], [r"\pi"]) and is_named and clause.mode and not _CONSTANT.search(clause.tail):
+        known.letters.add(texts[0])
+    if re.fullmatch(r"(?:\\left)?\\(?:\||l?Vert)(?:\\,)?\\cdot(?:\\,)?(?:\\right)?\\(?:\||r?Vert)", "".join(texts)):
+        words = " ".join((*clause.before[-4:], "$", *clause.after[:6]))
+        known.has_any_norm = bool(_ANY_NORM.search(words)) and not re.search("euclid|hilbert|inner", words)
+
+
+def base_named(sentence: Sentence) -> tuple[str, ...]:
+    """The tokens of the subscript that it gives to every logarithm."""
+    shown = (x if isinstance(x, str) else "".join(token.text for token in x.tokens).strip() for x in sentence)
+    found = None if r"\log_" in (text := " ".join(shown)) else _BASE.search(text)
+    return ("_", "{", *(found[1] or found[2]).replace("two", "2"), "}") if found else ()
+
+
+def brackets_named(sentence: Sentence) -> set[str]:
+    """The openers that it gives the meaning of an integer or a fractional part."""
+    if not _PART.search(prose.words_of(sentence)):
+        return set()
+    formulas = (each.tokens for each in sentence if isinstance(each, MathPassage) and not each.is_display)
+    return {token.text for tokens in formulas for token in tokens[:2]} & {"[", r"\{"}
 
 
 def parsed(sides: Sequence[Sequence[str]], known: Knowledge) -> list[PaperTerm | str]:

@@ -10,6 +10,7 @@ from itertools import takewhile
 from boundcalc.checking.papers.premises.formulas import defined_by, head_of, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.properties import ANY_POINT, Consequence, of_relation
+from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, family_of, outside_means
@@ -65,6 +66,33 @@ def define(
         state(known, [Consequence(term, (*variables, *others), ranges + conditions)], source, "assumed", "define")
 
 
+def of_every_index(known: Knowledge, equation: PaperTerm, clause: Clause, is_plain: bool) -> None:
+    """c_1 = … = c_n = 1/n holds at each index, and so does c_i = 1/n if nothing speaks of this i."""
+    (left, right), index, fact = equation.parts, PaperTerm("name", "i"), known.facts[-1] if known.facts else None
+    if fact is None or fact.term.parts != equation.parts or fact.variables or left.parts != (index,):
+        return
+    text = "".join(each.text for each in clause.formula.tokens if each.text not in "{ }")
+    if listed := re.search(r"dots[bc]?=[^=]*_([nmN])=", text):
+        span = tuple(left._replace(parts=(x,)) for x in (PaperTerm("number", "1"), PaperTerm("name", listed[1])))
+        known.facts[-1] = replace(fact, variables=(index,), span=span)
+    elif is_plain and right.kind == "fraction" and stems_in(right) <= set("nmdKNT") and not known.is_particular("i"):
+        is_free = "i" not in {*known.introduced, *known.described} and not known.is_inductive
+        known.facts[-1] = replace(fact, variables=(index,) * is_free)
+
+
+def of_every_point(known: Knowledge, bound: PaperTerm, functions: Sequence[PaperTerm]) -> None:
+    """In "suppose f(z) ≤ 1 for all f", a z that nothing speaks of is any point."""
+    calls = [x for x in bound.parts if x.kind == "call" and len(x.parts) == 2 and x.parts[0] in functions]
+    if len(calls) != 1 or bound.value not in (*ORDERS, "in") or not known.facts or known.facts[-1].term != bound:
+        return
+    x, fact = calls[0].parts[1], known.facts[-1]
+    is_spoken_of = any(x in walk(f.term) and x not in f.variables for f in known.facts if f.is_hypothesis and f != fact)
+    has_members = any(f.is_definition and f.term.parts[0].value == x.value for f in known.facts)
+    is_spoken_of |= x.value in known.described | known.vague or (x.value in known.introduced and not has_members)
+    if is_letter(x) and x.value in "xz" and not is_spoken_of and list(walk(bound)).count(x) == 1:
+        known.facts[-1] = replace(fact, variables=(*fact.variables, x))
+
+
 def _at_any_point(left: PaperTerm, right: PaperTerm) -> tuple[PaperTerm, PaperTerm]:
     """L(w(t)) = ‖w(t)‖² defines L at every point, if w and t stand nowhere else in it."""
     if left.kind != "call" or len(left.parts) != 2 or left.parts[1].kind != "call":
@@ -109,6 +137,11 @@ def _runs(known: Knowledge, left: PaperTerm, index: PaperTerm) -> bool:
 def is_setting(fact: PaperStatement) -> bool:
     """Whether it sets a letter to a number."""
     return fact.term[:2] == ("relation", "=") and is_letter(fact.term.parts[0]) and not stems_in(fact.term.parts[1])
+
+
+def is_sign(fact: PaperStatement) -> bool:
+    """Whether it only tells a sign, which is no claim that a proof must establish."""
+    return PaperTerm("number", "0") in fact.term.parts
 
 
 def has_definition(known: Knowledge, name: PaperTerm) -> bool:

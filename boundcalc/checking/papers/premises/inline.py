@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from boundcalc.checking.papers.premises import properties
+from boundcalc.checking.papers.premises import origins, properties
 from boundcalc.checking.papers.premises.descriptions import decomposition, describe, note_maps
 from boundcalc.checking.papers.premises.formulas import (
     defined_by,
@@ -26,14 +26,15 @@ from boundcalc.checking.papers.premises.hypotheses import (
     has_definition,
     is_known,
     is_setting,
+    of_every_index,
+    of_every_point,
     state,
 )
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
-from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
+from boundcalc.checking.papers.premises.wording import naming, prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.document.notation.parser import parse
-from boundcalc.syntax.document.passages import MathPassage, Sentence
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 
@@ -42,11 +43,7 @@ _RENEWS = re.compile(  # with @ for the name
     r"\breplac\w+ @ (?:by|with) \$(?!.* in\b)|\bnow @ denotes|@ (?:now denotes|is now)"
     r"|\bgiven (?:any|an arbitrary)(?: \w+)? @"
 )
-_CONSTANT = re.compile(r"^(?:\w+ ){0,3}(?:euler|base|napier)")
-_PART = re.compile(r"\b(?:(?:integer|integral|fractional) part|(?:greatest|largest|nearest) integer|floor)\b")
 _ELIDED = re.compile(r"\\[cl]?dots[bc]?(?:[<>]|\\[lg]e)")  # as in a_1 ≥ … ≥ a_n
-_BASE = re.compile(r"\blog(?:arithm)?s? (?:\w+ ){0,6}base ?(\d+|two)(?![^ .,])|\buse base ?(\d+|two) log")
-_ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm\b")
 
 
 @dataclass
@@ -60,9 +57,13 @@ class SentenceSoFar:
     witnesses: set[str] = field(default_factory=set)
     taken: set[int] = field(default_factory=set)
     waiting: list[PaperTerm] = field(default_factory=list)  # as a is for its predicate in "let a and b be positive"
+    defined: set[PaperTerm] = field(default_factory=set)
 
-    def note(self, known: Knowledge, facts: list[PaperStatement]) -> None:
+    def note(self, known: Knowledge, facts: list[PaperStatement], clause: Clause) -> None:
         """A witness depends on all that it is related to."""
+        for fact in (each for each in facts if each.is_definition):
+            self.defined.update(defined_by(fact.term.parts[0]))
+            known.titles |= {title: fact} if (title := naming.title_of(clause)) else {}
         for stem in self.witnesses:
             related = frozenset[str]().union(*(fact.stems for fact in facts if stem in fact.stems)) - {stem}
             known.traits.mentions[stem] = known.traits.mentions.get(stem, frozenset()) | related
@@ -75,14 +76,17 @@ def take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sent
     if term is None:
         return
     note_maps(known, term, clause)
+    if all(each.value not in ("=", ":=") for each in relations_in(term)):
+        origins.note_origin(known, [x for x in subjects_of(term) if not has_definition(known, x)], clause)
     if term.kind == "list" and DOTS in term.parts and term.parts[0].value == "=":
         known.traits.counted |= stems_in(term.parts[0].parts[0])
     if _ELIDED.search("".join(each.text for each in clause.formula.tokens).replace(" ", "")):
         known.described |= {x.value for x in walk(term) if x.kind == "name" and x.parts}  # only its ends are read
     if span := span_of(term):
         is_late = span[0].parts[0].kind != "number"  # a_{k+1}, …, a_n
+        phrase = [token.text for each in clause.following if id(each) in said.taken for token in each.tokens]
         new = [
-            replace(f, span=span, variables=_with_index(f, span, term))
+            replace(f, span=span, variables=_with_index(f, span, term, phrase))
             for f in known.facts
             if f not in before and not is_late
         ]
@@ -91,38 +95,15 @@ def take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sent
         known.is_partial |= is_late
 
 
-def _with_index(fact: PaperStatement, span: tuple[PaperTerm, ...], term: PaperTerm) -> tuple[PaperTerm, ...]:
+def _with_index(
+    fact: PaperStatement, span: tuple[PaperTerm, ...], term: PaperTerm, phrase: list[str]
+) -> tuple[PaperTerm, ...]:
     """The i that stands for the members of X_1, …, X_n is no i of the paper."""
     index = PaperTerm("name", "i")
     is_free = fact.term.kind == "relation" and "i" in fact.stems - stems_in(term)
     is_own = all(x.value == span[0].value for x in walk(fact.term) if x.kind == "name" and index in x.parts)
+    is_own |= bool(phrase) and "i" not in phrase
     return (index, *fact.variables) if is_free and is_own else fact.variables
-
-
-def note_conventions(known: Knowledge, clause: Clause) -> None:
-    """What the paper says of its notation: that e or π is a name, or that ‖·‖ is any norm."""
-    texts = [each.text for each in clause.formula.tokens if each.text != " "]
-    is_named = texts[1:2] in ([], ["="], [":"], [r"\in"], ["<"], [">"], [r"\le"], [r"\ge"], [r"\sim"])
-    if texts[:1] in (["e"], [r"\pi"]) and is_named and clause.mode and not _CONSTANT.search(clause.tail):
-        known.letters.add(texts[0])
-    if re.fullmatch(r"(?:\\left)?\\(?:\||l?Vert)(?:\\,)?\\cdot(?:\\,)?(?:\\right)?\\(?:\||r?Vert)", "".join(texts)):
-        words = " ".join((*clause.before[-4:], "$", *clause.after[:6]))
-        known.has_any_norm = bool(_ANY_NORM.search(words)) and not re.search("euclid|hilbert|inner", words)
-
-
-def base_named(sentence: Sentence) -> tuple[str, ...]:
-    """The tokens of the subscript that it gives to every logarithm."""
-    shown = (x if isinstance(x, str) else "".join(token.text for token in x.tokens).strip() for x in sentence)
-    found = None if r"\log_" in (text := " ".join(shown)) else _BASE.search(text)
-    return ("_", "{", *(found[1] or found[2]).replace("two", "2"), "}") if found else ()
-
-
-def brackets_named(sentence: Sentence) -> set[str]:
-    """The openers that it gives the meaning of an integer or a fractional part."""
-    if not _PART.search(prose.words_of(sentence)):
-        return set()
-    formulas = (each.tokens for each in sentence if isinstance(each, MathPassage) and not each.is_display)
-    return {token.text for tokens in formulas for token in tokens[:2]} & {"[", r"\{"}
 
 
 def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: SentenceSoFar, role: str) -> None:
@@ -150,18 +131,17 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
         known.note(term)
         return
     if relations and qualifiers.is_constrained(clause, term):
-        for x in defined_by(relations[0].parts[0]):
-            known.bind(x)
-        _withhold(known, term)
+        _withhold_definition(known, relations[0], term, said)
     elif len(relations) == 1 and _defines(known, relations[0], clause, role, is_sure):
         if qualifiers.is_piece(clause) or _is_no_value(relations[0], clause):
-            for x in defined_by(relations[0].parts[0]):
-                known.bind(x)
-            _withhold(known, term)
+            _withhold_definition(known, relations[0], term, said)
         else:
             source = source_of(latex(term), clause.formula)
             general = qualifiers.arbitrary(said.general, clause, relations[0])
+            is_first = family_of(relations[0].parts[0]) not in known.defined
             define(known, relations[0].parts, source, general, rebind=clause.mode != "assume")
+            known.described |= stems_in(relations[0].parts[0]) if clause.mode == "for" else set()
+            of_every_index(known, relations[0], clause, is_first and naming.is_of_every_index(clause))
     elif clause.keyword in ("write", "writing") and clause.mode and term.value == "=":  # an identity, and no choice
         _mention(known, clause, term, is_sure and role != "statement")
     elif clause.mode not in ("", "either") and relations and qualifiers.is_limited(clause):
@@ -195,6 +175,16 @@ def _withhold(known: Knowledge, term: PaperTerm) -> None:
     """It is supposed, but not as it stands."""
     known.vague |= stems_in(term)
     known.is_partial = True
+
+
+def _withhold_definition(known: Knowledge, equation: PaperTerm, term: PaperTerm, said: SentenceSoFar) -> None:
+    names = defined_by(equation.parts[0])
+    for x in names:
+        known.bind(x)
+    if any(part.kind == "binder" for part in walk(equation)):
+        origins.hide(known, names)
+    said.defined.update(names)
+    _withhold(known, term)
 
 
 def _is_renewed(clause: Clause, term: PaperTerm) -> bool:
@@ -242,6 +232,8 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
     is_new &= not is_value(clause, term) and not stance.is_attribute(clause)
     is_listed = clause.is_first or clause.before[-1:] in (("and",), (",",)) or prose.is_plain(clause.before[-2:])
     for x in subjects:
+        if x in said.defined and not clause.is_first:  # as in "let w = … and w ∈ C"
+            continue
         if is_new and is_listed and x not in general and not _is_recalled(known, clause, x):
             is_drawn = x.value in known.introduced and x.value in known.traits.random
             if not (term.kind == "relation" and not clause.is_first and is_drawn):
@@ -249,6 +241,7 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
                     x, ("defined", "formula") if role == "statement" else ("formula",) * (mode == "for")
                 )
             general += [x] * (not clause.is_existential)
+            origins.hide(known, said.defined & {x})  # it may still be the same
             if earlier and is_letter(x):  # after "for each x, choose y", y depends on x
                 known.traits.mentions[x.value] = earlier
         if x.value not in known.introduced and (relations or mode != "for" or clause.is_existential):
@@ -257,7 +250,12 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
             known.traits.parameters |= {x.value} if not re.match(r"\\(?:sim|succ|prec)", relations[0].value) else set()
     known.singled |= {x.value for x in subjects if is_letter(x) and stance.is_determined(clause)}
     for relation in relations:
+        was_on_event = known.on_event  # a law that is supposed does not depend on the event of an earlier sentence
+        known.on_event &= relation.value != r"\sim" or prose.speaks_of_event((clause.lead, clause.tail))
         assume(known, relation, source_of(latex(term), clause.formula), mode)
+        known.on_event = was_on_event
+        if mode == "assume" and re.search(r"\bfor (?:all|every) \$", f"{clause.lead} {clause.tail}"):
+            of_every_point(known, relation, general * stance.is_closed(clause))
     if term.kind == "or" or (relations and has_others(term)):
         _withhold(known, term)
     is_joined = clause.before[-1:] in (("and",), (",",)) and len(clause.before) < 3
@@ -278,6 +276,8 @@ def is_value(clause: Clause, term: PaperTerm | None) -> bool:
 def _is_recalled(known: Knowledge, clause: Clause, name: PaperTerm) -> bool:
     """Whether the name keeps its definition, as in "let f be as above" or "let f be the estimator (3)"."""
     is_cited = any(fact.is_definition and head_of(fact.term.parts[0]) == name for fact in known.cited)
+    titled = known.titles.get(naming.title_of(clause))
+    is_cited |= titled is not None and titled in known.facts and head_of(titled.term.parts[0]) == name
     return has_definition(known, name) and (is_cited or stance.points_back(clause))
 
 
@@ -298,6 +298,8 @@ def names_a_quantity(known: Knowledge, equation: PaperTerm, clause: Clause) -> b
     """As in "then Z = Σ X_i is centred". A simple value may be a solution instead, as in "then x = 0 is optimal"."""
     head, parts = head_of(equation.parts[0]), list(walk(equation.parts[1]))
     is_new = head is not None and head.value not in known.introduced and not is_known(known, head)
+    if head is not None and any(x.kind == "operator" for x in parts):  # its letter may have served earlier
+        is_new |= 0 < known.introduced.get(head.value, 0) <= known.opened and not is_known(known, head)
     if equation.parts[0].kind == "call" and head is not None and clause.before[-1:] == ("function",):
         is_new |= not has_definition(known, head) and all(map(is_letter, equation.parts[0].parts[1:]))
     is_built = any(x.kind in ("operator", "mean") for x in parts) or (
@@ -306,8 +308,24 @@ def names_a_quantity(known: Knowledge, equation: PaperTerm, clause: Clause) -> b
     return equation.value == "=" and is_new and is_built and stance.is_named(clause)
 
 
+def _names_a_function(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool:
+    """One that has a meaning gets another only if that is from an earlier section, and the words call it a function."""
+    left, right = equation.parts
+    if equation.value != "=" or left.kind != "call" or not all(map(is_letter, left.parts)):
+        return False
+    head, *arguments = left.parts
+    is_new = known.introduced.get(head.value, 0) <= known.opened and not is_known(known, head)
+    is_new &= head.value not in known.described
+    is_new |= family_of(head) not in known.defined and not known.opened and naming.calls_a_function(clause)
+    is_formula = head not in walk(right) and stems_in(right).issuperset(x.value for x in arguments)
+    return is_new and is_formula and naming.speaks_of_a_function(clause) and not qualifiers.is_piece(clause)
+
+
 def _defines(known: Knowledge, equation: PaperTerm, clause: Clause, role: str, is_sure: bool) -> bool:
     left = equation.parts[0]
+    is_meant = clause.mode == "for" or (not clause.mode and is_sure and not stance.is_goal(clause))
+    if is_meant and not stance.is_example(clause) and _names_a_function(known, equation, clause):
+        return True
     if (head := head_of(left)) is None or equation.value not in ("=", ":=") or clause.mode in ("if", "for", "either"):
         return False
     if role == "definition" and re.search(r"\b(?:call\w*|say|said)\b.* (?:if|when)\b", clause.lead):
@@ -317,7 +335,7 @@ def _defines(known: Knowledge, equation: PaperTerm, clause: Clause, role: str, i
     if stance.is_solved(clause, left) or (clause.mode == "assume" and qualifiers.is_limited(clause)):
         return False
     if not clause.mode:
-        if is_sure and names_a_quantity(known, equation, clause):
+        if (is_sure or role == "statement") and names_a_quantity(known, equation, clause):
             return True
         is_said = stance.defines(clause) or (stance.names(clause) and family_of(head) not in known.defined)
         is_said |= role == "definition" and clause.before[-1:] in (("is",), ("as",), ("by",))

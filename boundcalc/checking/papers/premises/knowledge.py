@@ -86,11 +86,13 @@ class Knowledge:
     members: set[str] = field(default_factory=set)  # the stems that are said to lie in a set with a name
     iterates: frozenset[str] = frozenset()  # the stems whose superscripts are times
     classes: dict[PaperTerm, PaperStatement] = field(default_factory=dict)  # what is said of every member of each
+    titles: dict[str, PaperStatement] = field(default_factory=dict)  # definitions, by words such as "ridge estimator"
     spellings: dict[str, str] = field(default_factory=dict)  # the paper's own, for the letters of plain text
     cited: list[PaperStatement] = field(default_factory=list)  # the facts that are named as reasons for the display
     letters: set[str] = field(default_factory=set)  # e and π, where they are names and no constants; and known factors
     base: tuple[str, ...] = ()  # the tokens of the base of \log, if the paper names one
     event: str = ""  # the stem of the one whose relations are supposed
+    opened: int = 0  # the place of the last introduction before this environment
     on_event: bool = False
     has_any_norm: bool = False  # whether a bare ‖·‖ was introduced as a norm that need not be Euclid's
     is_inductive: bool = False  # whether a supposition may be about one index alone

@@ -6,7 +6,14 @@ import re
 from dataclasses import dataclass, field, replace
 
 from boundcalc.checking.papers.premises import formulas, hypotheses
-from boundcalc.checking.papers.premises.citations import as_reasons, in_explanation, in_margin, labels_of
+from boundcalc.checking.papers.premises.citations import (
+    as_reasons,
+    in_explanation,
+    in_margin,
+    labels_of,
+    restatements,
+    restates,
+)
 from boundcalc.checking.papers.premises.environments import Environments
 from boundcalc.checking.papers.premises.given import STATED, Given, LinkPlace, why_given
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
@@ -194,7 +201,7 @@ class LinkReader(Environments):
             cause = given.cause or f"part of {self._frames[-1].heading}" if given else ""
             self.links.append(replace(link, status="given", cause=cause) if given else link)
             asides = (*in_margin(clause.formula, context.layout, sign), *in_explanation(context.following))
-            reasons = [each for each in as_reasons(asides, known) if set(each.term.parts) != set(pair)]
+            reasons = [each for each in as_reasons(asides, known) if not restates(each.term, relation)]
             question = self._question(context, relation, bool(given), reasons)
             if self._has_unread_reason(context, written):  # in a longer chain, some steps are still mere algebra
                 question = replace(question, is_complete=False, is_wish=question.is_wish or len(chain.signs) == 1)
@@ -212,13 +219,15 @@ class LinkReader(Environments):
         self, context: DisplayContext, claim: PaperTerm, is_given: bool, reasons: list[PaperStatement]
     ) -> Question:
         """What was shown of an arbitrary h serves for every h under a sum or a supremum, and of t for t − 1."""
-        known = hypotheses.with_choices(self.known, claim)
+        known = self._with_last_names(hypotheses.with_choices(self.known, claim), claim)
         facts, cited = known.facts, known.cited
         bound = dict.fromkeys(x for part in walk(claim) if part.kind == "operator" for x in variables_in(part.parts[1]))
         known.facts = [fact for fact in facts if hypotheses.is_within_span(fact, claim)]
         beyond = {fact.span[0].value for fact in facts if fact.span and fact not in known.facts}
         barred = {fact.term for fact in self._barred if self._role != "proof"}
         known.facts = [fact for fact in known.facts if fact.role != "lemma" or fact.term not in barred]
+        circular = restatements(claim, context.clause, context.layout, known)
+        known.facts = [fact for fact in known.facts if fact.role != "lemma" or fact.source not in circular]
         known.facts += [fact for x in bound for fact in known.for_every(x).values()]
         indices = (index for part in walk(claim) if part.kind == "name" for index in part.parts if index.kind == "sum")
         for x in dict.fromkeys(x for index in indices for x in walk(index) if is_letter(x) and x not in bound):

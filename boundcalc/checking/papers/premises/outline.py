@@ -31,6 +31,7 @@ from boundcalc.syntax.document.translation.matrices import MATRIX_WORDS, capital
 _LASTING = re.compile(r"\b(?:throughout|from now on|henceforth|in the sequel|in what follows|the rest of)\b")
 _SETTING = re.compile(r"\b(?:set ?up|setting|prelim|notation|model|assum|problem|introd|background|framework)")
 _NO_LOSS = re.compile(r"\bwlog\b|loss of generality")
+_STANDING = re.compile(r"(?:wlog|without loss of generality|throughout|from now on|henceforth)(?: ,)?(?: we)? assume")
 _INDUCTION = re.compile(r"\binducti|\b(?:claim|statement|result|bound) (?:holds|is true) for\b")
 _STARTS_PROOF = re.compile(
     r"^proof(?:$| :| of\b| sketch)|\b(?:to|we(?: \w+){0,2}|let us(?: now)?) prove (?:this|it|(?:the )?(?:\w+ )?"
@@ -81,7 +82,7 @@ class PaperOutline(LinkReader):
         self._parts: list[_Section] = []
         self._remarks: list[PaperStatement] = []  # those of the last sentence, which the next one may set out to show
         self._brackets: set[str] = set()  # those that are functions
-        passages = manuscript.passages
+        passages = cases.with_consequences(manuscript.passages)
         self.known.iterates, self._factors = iterates_in(passages), factors_in_paper(passages)
         self._assumed = Knowledge(spellings=directives.spellings_in(manuscript), iterates=self.known.iterates)
         for text in assumed:
@@ -156,10 +157,10 @@ class PaperOutline(LinkReader):
 
     def _sentence(self, sentence: Sentence, ahead: Sequence[Passage]) -> None:
         known, is_statement, words = self.known, self._role == "statement", prose.words_of(sentence)
-        self._brackets |= inline.brackets_named(sentence)
+        self._brackets |= formulas.brackets_named(sentence)
         known.functions |= self._brackets
         known.letters |= self._factors
-        known.base = inline.base_named(sentence) or known.base
+        known.base = formulas.base_named(sentence) or known.base
         if start := _STARTS_PROOF.search(words):
             title = words[start.start() :].split()[:7]
             self._bar_statement([each[1:] for each in title if each[0] == "@"], title)
@@ -241,7 +242,7 @@ class PaperOutline(LinkReader):
             hypotheses.keep_explained(known, [fact for fact in facts if fact not in passing.before], old)
         clause = cases.enter_event(known, clause, old) if self._role != "statement" else clause
         new = [fact for fact in known.facts if fact not in old]
-        said.note(known, new)
+        said.note(known, new, clause)
         new = [fact for fact in new if fact.is_hypothesis]
         if self._role == "statement":
             self._note_parts(clause, new)
@@ -279,7 +280,7 @@ class PaperOutline(LinkReader):
     def _note_parts(self, clause: Clause, new: list[PaperStatement]) -> None:
         """A case that follows a statement's first claim is for a later one, and so are the earlier cases like it."""
         frame = self._frames[-1]
-        frame.of_parts += new * (clause.is_existential and clause.is_trailing and not all(map(_is_sign, new)))
+        frame.of_parts += new * (clause.is_existential and clause.is_trailing and not all(map(hypotheses.is_sign, new)))
         if frame.has_claim and clause.mode in ("if", "assume"):
             stems = frozenset[str]().union(*(fact.stems for fact in new))
             frame.of_parts += [*new, *(fact for fact in self._cases if fact.stems & stems)]
@@ -297,6 +298,8 @@ class PaperOutline(LinkReader):
         is_case = clause.mode == "assume" or (clause.mode == "for" and not clause.is_general) or "case" in clause.before
         if is_case and self._role not in ("assumption", "statement") and not _LASTING.search(clause.lead):
             self._cases += [fact for fact in new if fact.role == "assumed" and not _NO_LOSS.search(clause.lead)]
+        if self._frames and clause.mode == "assume" and _STANDING.match(clause.lead):
+            self._frames[-1].lasting += new
         if self._parts and not self._role:
             self._note_own(clause, [fact for fact in new if fact.role == "assumed" and not fact.is_corollary])
         is_inner = clause.is_trailing or self._role == "assumption" or qualifiers.is_in_hypothesis(clause)
@@ -340,7 +343,7 @@ class PaperOutline(LinkReader):
             part.own += supposed
 
     def _inline(self, clause: Clause, sentence: Sentence, said: inline.SentenceSoFar) -> None:
-        inline.note_conventions(self.known, clause)
+        formulas.note_conventions(self.known, clause)
         term = formulas.inline_term(clause.formula, self.known)
         relations = [] if term is None else list(formulas.relations_in(term))
         if term is not None:
@@ -368,8 +371,3 @@ class PaperOutline(LinkReader):
         passages = [item for each in (*following, *layout.remarks) for item in each if isinstance(item, MathPassage)]
         terms = (formulas.inline_term(each, self.known) for each in passages)
         return {stem for term in terms if term for stem in stems_in(term)}
-
-
-def _is_sign(fact: PaperStatement) -> bool:
-    """Whether it only tells a sign, which is no claim that a proof must establish."""
-    return PaperTerm("number", "0") in fact.term.parts

@@ -26,10 +26,10 @@ _SIGNS = frozenset({_ONE, node("negative", _ONE)})
 
 _KINDS = r"(?:(?:an?|independent|iid|and|convex|real|random|meanzero|zeromean|cent(?:e?red)|fixed|,) )*"
 _SUBJECT = re.compile(
-    r"(?:^|\b(?:let|fix|consider|assume|suppose|if|when|where|with|for|that|since|because|as|here|and)|,)"
+    r"(?:^|\b(?:let|fix|consider|assume|suppose|if|when|where|with|for|that|since|because|as|here|and|given)|,)"
     r"(?: (?:the|each|every|all|any|an?))?"
     r"(?P<words>(?: (?:independent|iid|random|rademacher|unit|orthogonal|symmetric|function|loss|noise|matri(?:x|ces)"
-    r"|vectors?|variables?|signs))*)(?: \$(?: ,| and| , and))*$"
+    r"|strictly increasing|vectors?|variables?|signs))*)(?: \$(?: ,| and| , and))*$"
 )
 BY_CURVATURE = re.compile(r"\b(?:by|from|using|uses|used)(?: the)? (?:(convex)ity|concavity) of$")
 _CHOICE = re.compile(
@@ -39,6 +39,7 @@ _CHOICE = re.compile(
 _PREDICATE = r"(?P<others>(?:(?:, )?(?:and )?\$ )+(?=are|be))?(?:s )?(?P<mean>with (?:finite )?mean \$ )?"
 _PREDICATE += r"(?:be|is|are|denotes?) " + _KINDS
 _LIMITS = r"on|in|over|with|for|when|if|given|conditional\w*|subject|approximately|up"
+_LIMITS += r"|truncated|clipped|restricted|conditioned|but"
 _END = rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b| this\b)"
 _VARIABLES = r"(?: random)?(?: variables?)?"
 _IN_A_NORM = r"(?: (?:with respect to|wrt|in)(?: the| a| some)?(?: norm)? \$(?: norm)?)?"
@@ -57,6 +58,7 @@ _PHRASES = {
     "subgaussian": rf"\$ subgaussian{_VARIABLES}|subgaussian{_VARIABLES} with(?: common)? parameters? \$",
     "proxy": rf"subgaussian{_VARIABLES} with(?: common)? variance (?:prox(?:y|ies)|factors?) \$",
     "moments": r"(?:variables? )?with(?: finite| common)? mean \$(?: and(?: finite)? variance \$)?",
+    "law": r"(?:drawn|sampled) from \$|distributed (?:as|according to) \$",
     "unit": r"unit vectors?",
     "orthogonal": r"orthogonal(?: matri(?:x|ces))?",
     "columns": r"matri(?:x|ces) with orthonormal columns",
@@ -71,6 +73,7 @@ _VERBS["columns"] = r"ha(?:s|ve) orthonormal columns"
 _VERBS["moments"] = r"(?:has|have) mean \$(?: and variance \$)?"
 _BEFORE = {"sign": "rademacher (?:random )?variable|random sign", "unit": "unit vector"}
 _BEFORE |= {"orthogonal": "orthogonal matri", "symmetric": "symmetric matri"}
+_BEFORE["strictly increasing"] = "strictly increasing function"
 
 
 class Consequence(NamedTuple):
@@ -87,7 +90,7 @@ def in_words(
     """What the phrase around these names says, and the places among the following formulas of those that it takes."""
     if (cited := BY_CURVATURE.search(clause.lead)) and is_bare and re.match(_END, f" {clause.tail}".rstrip()):
         return [Consequence(PaperTerm("property", cited[1] or "concave", (x,))) for x in names], range(0)
-    subject = _SUBJECT.search(clause.lead)
+    subject = _SUBJECT.search(" " * (clause.mode == "let") + clause.lead)
     if subject and _CHOICE.match(clause.tail):
         for stem, each in product((x.value for x in names), (known.traits.mentions, known.traits.inputs)):
             each[stem] = each.get(stem, frozenset()) | {"?"}  # it depends on what the words do not show
@@ -157,6 +160,8 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
             known.traits.random.add(x.value)
             for kind, value in zip(("E", "Var"), terms, strict=False):
                 yield Consequence(_relation(_mean(x)._replace(value=kind), "=", value))
+    elif word == "law" and x.value not in known.laws:
+        yield from of_relation(known, _relation(x, r"\sim", terms[0]))
     elif word == "unit":
         known.traits.shapes[family_of(x)] = "vector"
         yield Consequence(_relation(PaperTerm("norm", "2", (x,)), "=", _ONE))

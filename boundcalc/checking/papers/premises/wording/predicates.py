@@ -27,6 +27,18 @@ _IN_PART = re.compile(  # after a property, these words change its sense or limi
     r"|for \$|for (?:large|small)|(?:and )?then (?:in|de)creasing|(?:\w+ )?(?:, )?respectively"
 )
 _GOVERNED = re.compile(r"\b(?:of|between|to|from|by)(?: \$(?: ,| and| , and))*$")
+_NEGATIVE = r"(?:strictly )?(negative|non ?positive)(?: real)?(?: numbers?| reals?| constants?| integers?)?"
+
+
+def negativity(clause: Clause) -> str:
+    """The word that puts a name below zero. A negative gradient, or a negative log-likelihood, need not be."""
+    found = re.match(
+        rf"(?:(?:be|is|are) (?:an? |all )?)?{_NEGATIVE}(?:$| \$\$| [,;:](?! or)| and\b| then\b)", clause.tail
+    )
+    if found and not is_governed(clause):
+        return found[1]
+    found = re.search(rf"\b(?:for|fix|with|consider|take)(?: an?| any| all| every| some)? {_NEGATIVE}$", clause.lead)
+    return found[1] if found else ""
 
 
 def description(clause: Clause, is_bare: bool) -> tuple[set[str], bool]:

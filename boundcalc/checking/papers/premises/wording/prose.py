@@ -49,6 +49,10 @@ _VAGUE = re.compile(
     r"\b(?:large|small|sufficiently|enough|some|exists?|constants?|suitabl\w+|appropriate\w*|optimi\w+)\b"
 )
 _EVENT = re.compile(r"\b(?:probability|event|wp|whp|condition(?:al|ally|ed|ing) on)\b|(?:^|, )(?:on|given) \$ ,")
+_LAW_OF_SIGNS = re.compile(  # these probabilities are those of no event that is supposed
+    r"rademacher [a-z$, ]{0,40}\btak\w+"
+    r"(?: (?:on|the|a|values?|of|or|and|each|\S*\d\S*|\$|with(?: equal)? probability))+$"
+)
 _DISOWNS = re.compile(  # the words before a keyword that the paper does not mean for itself
     r"\b(?:without|instead of|rather than|avoids?|\w+n t|tempting to|(?:works?|papers?|authors|analyses|they|al)"
     r"(?: (?:\w+ly|all|also|often))?|except|even)$"
@@ -157,6 +161,7 @@ class _ClauseReader:
     def formula(self, at: int, item: MathPassage) -> None:
         self.close()
         if not item.is_display:
+            self._start_by_noun(at, item)
             self._start_by_phrase(at, item)
         is_next = self.words[-1:] == ["and"] and self.shown[at + 1 : at + 2] in (["for"], ["if"]) and self.count
         if is_next and self.is_trailing and self.mode in ("for", "if"):  # as in "let a for x > 0 and b for x < 0"
@@ -177,6 +182,17 @@ class _ClauseReader:
         self.governing = self.governing if self.is_trailing and mode else (mode, self.keyword)
         self.has_claim |= not mode and (item.is_display or bool(re.search(r"[<>=]|\\[lg]e", _text(item))))
         self.words, self.gap, self.count = [], 0, self.count + 1
+
+    def _start_by_noun(self, at: int, item: MathPassage) -> None:
+        """As in "if W is normal, W ∼ N(0, 1)", "given any function φ" and "a Rademacher variable ε takes"."""
+        lead, last = " ".join(self.shown[: at + 1]), self.clauses[-1] if self.clauses else None
+        is_apposed = re.fullmatch(r"(?:is|be)(?: an?)? (?:normal|gaussian)[a-z ]* ,", " ".join(self.words))
+        if last and is_apposed and _text(item).partition(r"\sim")[0].strip() == _text(last.formula).strip():
+            self.mode, self.gap = last.mode, 0
+        elif re.search(r"(?:^|: )given any (?:\w+ ){0,2}function \$$", lead) and "=" not in _text(item):
+            self._start("for", False)
+        elif re.fullmatch(r"a rademacher (?:random )?variable \$ takes", " ".join(self.shown[: at + 2])):
+            self._start("let", False)
 
     def _start_by_phrase(self, at: int, item: MathPassage) -> None:
         """After a statement's "let X be bounded, i.e.", the formula is supposed too."""
@@ -328,4 +344,5 @@ def is_vague(words: tuple[str, ...]) -> bool:
 
 
 def speaks_of_event(sentence: Sentence) -> bool:
-    return bool(_EVENT.search(" ".join(each if isinstance(each, str) else "$" for each in sentence)))
+    text = " ".join(each if isinstance(each, str) else "$" for each in sentence)
+    return bool(_EVENT.search(_LAW_OF_SIGNS.sub("", text)))
