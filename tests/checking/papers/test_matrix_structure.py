@@ -20,10 +20,12 @@ REST = r"Let $N = \{1, \dots, p\} \setminus S$. Then"
 TALL = r"Let $A \in \mathbb{R}^{n \times p}$"
 SPLIT = r"\|x\|_1 = \|x_S\|_1 + \|x_N\|_1"
 TRIANGLE = r"\|x + y\|_p \le \|x\|_p + \|y\|_p"
-HOELDER = r"p \, x^\top y \le p \|x\|_p \|y\|_q"
+HOELDER = r"x^\top y \le \|x\|_p \|y\|_q"
 LEAST = r"\|A x\|_2 \ge \sigma_{\min}(A) \|x\|_2"
 SWAP = r"\nabla_\theta \E[f(X, \theta)] = \E[\nabla_\theta f(X, \theta)]"
 FALSE = [
+    ("", r"(I - A)^{(k+1)} x = (I - A)^{(k)} (I - A) x"),
+    (r"Let $X \sim p_\theta$. Then", SWAP.replace(r"\nabla_\theta", r"\nabla")),
     ("Let $0 < p < 1$. Then", TRIANGLE),
     (r"Let $p \in (0, 1)$. Then", TRIANGLE),
     ("Let $p = 1/2$. Then", TRIANGLE),
@@ -96,7 +98,9 @@ FALSE = [
     ("Let $A$ be a random matrix. Then", r"\mathrm{Var}(A Z) = A \mathrm{Var}(Z) A^\top"),
 ]
 TRUE = [
-    (r"Let $p \ge 1$. Then", r"p \|x + y\|_p \le p \|x\|_p + p \|y\|_p"),
+    (r"Let $M \succeq 0$. Then", r"v^\top M v \ge 0"),
+    (r"Let $p \in [1, \infty]$. Then", TRIANGLE),
+    (r"Let $p \ge 1$. Then", TRIANGLE),
     ("Let $A > 0$ and $B > 0$. Then", r"(A B)^{1/2} = A^{1/2} B^{1/2}"),
     ("", SWAP),
     (r"Let $p, q \ge 1$ and $1/p + 1/q = 1$. Then", HOELDER),

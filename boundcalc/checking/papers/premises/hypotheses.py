@@ -14,6 +14,7 @@ from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, family_of, outside_means
+from boundcalc.syntax.document.translation.matrices import is_capital
 
 
 def define(
@@ -188,7 +189,8 @@ def assume(known: Knowledge, relation: PaperTerm, source: PaperPremise, mode: st
     elif relation.value not in (*ORDERS, "=", "!=", "in", "<~", ">~"):
         known.described |= stems_in(relation)
         known.is_partial = True
-        if mode not in ("if", "for"):  # else it stays, as a condition of what is drawn from it
+        is_order = relation.value.startswith((r"\prec", r"\succ")) and any(map(is_capital, walk(relation)))
+        if mode not in ("if", "for") and not is_order:  # else it stays, as a condition of what is drawn from it
             return
     elif relation.value == "in" and right.kind != "bracket" and r"\mathbb" not in right.value:
         known.members |= stems_in(left)
