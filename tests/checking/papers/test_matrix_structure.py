@@ -51,6 +51,11 @@ FALSE = [
     (TALL + r" with $n \ge p$. Then", r"\|A^\top x\|_2 \ge \sigma_{\min}(A) \|x\|_2"),
     ("", r"\|A x\|_1 \le \sigma_{\max}(A) \|x\|_1"),
     ("", r"\|A x\|_2^2 \le \sigma_{\max}(A) \|x\|_2^2"),
+    (r"Define $\sigma_{\max}(A) = \max_i A_{ii}$. Then", r"\|A x\|_2 \le \sigma_{\max}(A) \|x\|_2"),
+    ("", r"\|x_{\Sigma}\|_2 \le \|x\|_2"),
+    ("", r"\|x\|_1 = \sum_{j=1}^{d-1} |x_j|"),
+    ("", r"\Pr(\|Z\|_\infty > t) \le \sum_{j=1}^{d-1} \Pr(|Z_j| > t)"),
+    ("", r"\E[\sum_{i \in R} \mathbf{1}\{p_i \le \alpha\}] = \sum_{i \in R} \mathbf{1}\{p_i \le \alpha\}"),
     (r"Let $\|A x\|_2 = 0$. Then", "x = 0"),
     (r"Let $\|x\|_A = 0$. Then", "x = 0"),
     (r"Let $\|f\|_2 = 0$. Then", "f = 0"),
@@ -112,6 +117,8 @@ TRUE = [
     (r"Let $A \in \mathbb{R}^{d \times d}$. Then", LEAST),
     ("", r"\|A x\|_2^2 \le \sigma_{\max}(A)^2 \|x\|_2^2"),
     (r"Let $\|A x\|_2 = 0$. Then", "A x = 0"),
+    (r"Let $x \in \mathbb{R}^{d-1}$. Then", r"\|x\|_1 = \sum_{j=1}^{d-1} |x_j|"),
+    ("", r"\E[\sum_{i=1}^m \mathbf{1}\{p_i \le \alpha\}] = \sum_{i=1}^m \Pr(p_i \le \alpha)"),
     (REST, SPLIT),
     ("Let $N = S^c$. Then", SPLIT),
     ("", r"\|x\|_2^2 = \|x_S\|_2^2 + \|x_{S^c}\|_2^2"),
@@ -141,3 +148,25 @@ def test_a_false_step_is_not_shown(check, words, link):
 @pytest.mark.parametrize(("words", "link"), TRUE)
 def test_a_true_step_is_shown(check, words, link):
     assert check(rf"{words} \[ {link} \]")[-1].status in ("proved", "conditional")
+
+
+def test_the_least_singular_value_may_be_the_least_positive_one(check):
+    (need,) = check(rf"Let $A \in \mathbb{{R}}^{{d \times d}}$. Then \[ {LEAST} \]")[-1].needs
+    assert "full column rank" in need
+
+
+@pytest.mark.parametrize(
+    ("words", "link", "status"),
+    [
+        (r"Let $\hat\beta_S$ be the estimator on $S$.", r"\|\hat\beta_S\|_2 \le \|\hat\beta\|_2", "open"),
+        ("", r"\|\hat\beta_S\|_2 \le \|\hat\beta\|_2", "conditional"),
+        ("Let $w_S$ be the output on the sample $S$.", r"\|w_S\|_2 \le \|w\|_2", "conditional"),
+        ("Let $w_S$ be the output on the sample $S$.", r"\langle w_S, w \rangle \ge 0", "open"),
+        ("", r"\langle \hat\beta_{S^c}, \hat\beta \rangle \ge 0", "open"),
+        (r"Let $w_S = \arg\min_w L_S(w)$.", r"\langle w_{S^c}, w \rangle \ge 0", "open"),
+        ("", r"\langle x_{S^c}, x \rangle \ge 0", "proved"),
+    ],
+)
+def test_a_name_with_a_set_need_be_no_subvector(check, monkeypatch, words, link, status):
+    monkeypatch.undo()
+    assert check(rf"{words} Then \[ {link} \]")[-1].status == status

@@ -150,6 +150,27 @@ class Kinds(Shapes):
         self._drawn -= traits.parameters
         numbers = traits.parameters - {x.value for x, members in memberships if _is_abstract(members)}
         super().__init__((link, *written, *terms), traits.shapes, numbers, traits.random, traits.matrices)
+        self.subvectors = self._subvectors([*parts, *walk(node("list", *written))])
+        self._drawn |= {stem for each in means for stem in self._only_draws(each)} - traits.parameters
+
+    def _subvectors(self, parts: list[PaperTerm]) -> set[PaperTerm]:
+        """The names such as x_S that surely are parts of x, and not what a method makes of a sample or a model S.
+
+        They are no estimates, none of their family is defined for itself, and the complement of S is an index too.
+        """
+        found = {x: each for x in parts if x.kind == "name" and (each := self.restriction(x))}
+        split = {members for members, is_complement in found.values() if is_complement}
+        equations = (x.parts for x in parts if x.kind == "relation" and x.value in ("=", ":="))
+        own = {left.value for left, right in equations if left in found and right != PaperTerm("number", "0")}
+        return {x for x, each in found.items() if each[0] in split and x.value not in own and not is_estimate(x.value)}
+
+    def _only_draws(self, mean: PaperTerm) -> set[str]:
+        """The indexed names that it compares, as in P(pᵢ ≤ α), where nothing else in it is random, ranges apart."""
+        ranges = {x for each in walk(mean) if each.kind == "operator" for x in walk(node("list", *each.parts[1:]))}
+        parts = [x for x in walk(mean.parts[0]) if x not in ranges]
+        events = node("list", *(x for x in parts if x.kind == "relation" and x.value in ("<", "<=", ">", ">=")))
+        names = {x.value for x in walk(events) if x.kind == "name" and x.parts} - self.bound
+        return names if names and all(self.is_parameter(x.value) for x in parts if x.kind == "name") else set()
 
     def sizes(self, name: PaperTerm) -> tuple[PaperTerm, ...]:
         """Its declared dimensions, unless they may be those of another of its family, or a letter is bound anew."""

@@ -41,7 +41,7 @@ def linear(namer: Namer, term: PaperTerm) -> str:
         return (
             f"({'*'.join(namer.number(part) if shape == 'scalar' else linear(namer, part) for part, shape in pairs)})"
         )
-    if found := kinds.restriction(term) if kind == "name" else index_set(parts[1]) if kind == "subscript" else None:
+    if found := index_set(parts[-1]) if kind == "subscript" or term in kinds.subvectors else None:
         whole = PaperTerm("name", term.value) if kind == "name" else parts[0]
         return f"({linear(namer, whole)})[{'not ' * found[1]}{_fixed(namer, found[0], 'index set')}]"
     if (shape := kinds.shape(term)) == "scalar":

@@ -353,4 +353,4 @@ def _is_capital(term: PaperTerm) -> bool:
 def index_set(index: PaperTerm) -> tuple[PaperTerm, bool] | None:
     is_complement = index.kind == "power" and latex(index.parts[1]) in ("c", "C", r"\mathrm{c}", r"\complement")
     name = index.parts[0] if is_complement else index
-    return (name, is_complement) if name.kind == "name" and re.search("[SIJ]", name.value) else None
+    return (name, is_complement) if name.kind == "name" and re.search("[SIJ](?![a-z])", name.value) else None

@@ -178,6 +178,8 @@ class _Coordinates:
         is_declared = length in declared and any(self._site.kinds.sizes(whole) for whole, _ in owners)
         is_declared |= any(whole in self._diagonals.lengths for whole, _ in owners)
         if not is_declared and not any(each in self._lists for each in owners):
+            if length not in (_ALL, *declared) and length.kind not in ("name", "number"):  # d - 1 leaves one out
+                raise LookupError
             whole, axis = next(each for each in owners if self._lengths[each])
             things = "entries" if self._shape(whole) != "matrix" else "columns" if axis else "rows"
             needs = rf"{latex(whole)} \text{{ to have }} {latex(length)} \text{{ {things}}}"

@@ -36,12 +36,16 @@ def _of_loewner_order(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
 
 @law
 def _of_singular_values(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
-    """A wide matrix has a kernel, whatever its least singular value is."""
+    """A wide matrix has a kernel, whatever its least singular value is. Some call the least positive one so."""
     parts, shape = list(dict.fromkeys(outer_parts(goal))), site.kinds.shape
     for call in (x for x in parts if x.kind == "call" and len(x.parts) == 2):
         name, matrix = call.parts
         if not (end := _SINGULAR.fullmatch(latex(name))) or shape(matrix) != "matrix":
             continue
+        if name.value in site.kinds.traits.mentions:
+            continue
+        needs = [rf"{latex(matrix)} \text{{ to have full column rank}}"] * (end[1] == "min")
+        grounds = because(_EXTREMES, presumed=needs)
         yield _EXTREMES, at_most(_ZERO, call)
         if end[1] == "max":
             yield _EXTREMES, PaperTerm("relation", "=", (call, PaperTerm("norm", r"\mathrm{op}", (matrix,))))
@@ -51,5 +55,5 @@ def _of_singular_values(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             if shape(norm.parts[0]) == "vector" and norm.parts[0].parts[:1] != (matrix,):
                 sides = [node("product", call, norm), norm._replace(parts=(node("product", matrix, *norm.parts),))]
                 sides = sides[:: 1 if end[1] == "min" else -1]
-                yield _EXTREMES, at_most(*sides)
-                yield _EXTREMES, at_most(*(node("power", x, _TWO) for x in sides))
+                yield grounds, at_most(*sides)
+                yield grounds, at_most(*(node("power", x, _TWO) for x in sides))
