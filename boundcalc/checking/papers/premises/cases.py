@@ -29,7 +29,7 @@ _TAKEN_UP = re.compile(  # a sentence that only opens a case
     r"(?:(?:now|first|next)(?: ,)? )?(?:(?:we|let us) (?:can )?(?:now |first |next |immediately )?)?"
     r"(?:consider the(?: \w+)? case|apply this) when \$(?: and \$| is [a-z ]+(?: , \$)?)?"
 )
-_GOES_ON = re.compile(r"then(?: we (?:have|get))?(?: [,:])? \$")
+_GOES_ON = re.compile(r"then(?: we (?:have|get))?(?: [,:])? \$(?!.*\b(?:cases?|general|always|regardless)\b)")
 _REFUTED = re.compile(r"\b(?:contradict\w+|impossible|absurd)\b")
 _LIFTED = re.compile(
     r"\b(?:(?:drop|remov|relax|lift)\w*|without) (?:this|that|the) (?:assumption|restriction)"

@@ -75,7 +75,9 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
         if term.kind == "property":
             known.add(PaperStatement(term, "assumed", source))
         else:
-            assume(known, term, source, "if" if clause.mode == "if" and "are" not in clause.after[:1] else "let")
+            is_of_one = clause.mode == "if" and "are" not in clause.after[:1]
+            is_of_one |= bool(re.search(r"\b(?:some|one)(?: of the| \w+)?$", clause.lead)) and clause.tail[:3] == "is "
+            assume(known, term, source, "if" if is_of_one else "let")
 
     is_function = (
         "function" in said

@@ -13,8 +13,8 @@ from boundcalc.checking.papers.premises.formulas import head_of
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement, generalised
 from boundcalc.checking.papers.results import Link, PaperPremise
 from boundcalc.syntax.document.passages import RUN_IN, RUN_IN_PROOF, Manuscript, PassageBoundary
-from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in, walk
-from boundcalc.syntax.document.translation.kinds import family_of, is_estimate
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in
+from boundcalc.syntax.document.translation.kinds import family_of
 
 _ROLES = {
     "proof": r".*proof.*|pf|solution|preuve|demo\w*",
@@ -293,20 +293,6 @@ class Environments:
         hidden = inner.traits.behind(stems - {x.value for x in fresh})  # through the definitions of an outer scope
         fresh = [x for x in fresh if x.value not in hidden]
         return [generalised(replace(fact, role="lemma"), own, fresh) for fact in frame.conclusions]
-
-    def _with_last_names(self, known: Knowledge, claim: PaperTerm) -> Knowledge:
-        """The text after a statement may go on with a name that this has defined, such as X̄ for a mean."""
-        last = self._statements[self._earlier_statements :][-1:] if self._role in ("", "aside") else []
-        for inner in (each.inner for each in last if each.inner):
-            for fact in (each for each in inner.facts if each.is_definition and not each.conditions):
-                name, value = fact.term.parts
-                is_own = is_estimate(name.value) and inner.introduced.get(name.value, 0) > inner.opened
-                is_free = name.value in stems_in(claim) - {*known.introduced, *known.described}
-                is_same = all(known.introduced.get(stem, 0) <= inner.opened for stem in fact.stems)
-                if is_own and is_free and is_same and any(x.kind == "operator" for x in walk(value)):
-                    hypotheses.define(known := known.copy(), fact.term.parts, fact.source, fact.variables, rebind=False)
-                    known.described |= fact.stems  # the statement's hypotheses on them are not in force
-        return known
 
     def _borrow(self, label: str, names: list[PaperTerm]) -> None:
         """The hypotheses on these names of another statement, after "let them be as in Lemma 1"."""

@@ -67,31 +67,15 @@ def define(
         state(known, [Consequence(term, (*variables, *others), ranges + conditions)], source, "assumed", "define")
 
 
-def of_every_index(known: Knowledge, equation: PaperTerm, clause: Clause, is_plain: bool) -> None:
-    """c_1 = … = c_n = 1/n holds at each index, and so does c_i = 1/n if nothing speaks of this i."""
-    (left, right), index, fact = equation.parts, PaperTerm("name", "i"), known.facts[-1] if known.facts else None
+def of_every_index(known: Knowledge, equation: PaperTerm, clause: Clause) -> None:
+    """c_1 = … = c_n = 1/n holds at each index."""
+    left, index, fact = equation.parts[0], PaperTerm("name", "i"), known.facts[-1] if known.facts else None
     if fact is None or fact.term.parts != equation.parts or fact.variables or left.parts != (index,):
         return
     text = "".join(each.text for each in clause.formula.tokens if each.text not in "{ }")
     if listed := re.search(r"dots[bc]?=[^=]*_([nmN])=", text):
         span = tuple(left._replace(parts=(x,)) for x in (PaperTerm("number", "1"), PaperTerm("name", listed[1])))
         known.facts[-1] = replace(fact, variables=(index,), span=span)
-    elif is_plain and right.kind == "fraction" and stems_in(right) <= set("nmdKNT") and not known.is_particular("i"):
-        is_free = "i" not in {*known.introduced, *known.described} and not known.is_inductive
-        known.facts[-1] = replace(fact, variables=(index,) * is_free)
-
-
-def of_every_point(known: Knowledge, bound: PaperTerm, functions: Sequence[PaperTerm]) -> None:
-    """In "suppose f(z) ≤ 1 for all f", a z that nothing speaks of is any point."""
-    calls = [x for x in bound.parts if x.kind == "call" and len(x.parts) == 2 and x.parts[0] in functions]
-    if len(calls) != 1 or bound.value not in (*ORDERS, "in") or not known.facts or known.facts[-1].term != bound:
-        return
-    x, fact = calls[0].parts[1], known.facts[-1]
-    is_spoken_of = any(x in walk(f.term) and x not in f.variables for f in known.facts if f.is_hypothesis and f != fact)
-    has_members = any(f.is_definition and f.term.parts[0].value == x.value for f in known.facts)
-    is_spoken_of |= x.value in known.described | known.vague or (x.value in known.introduced and not has_members)
-    if is_letter(x) and x.value in "xz" and not is_spoken_of and list(walk(bound)).count(x) == 1:
-        known.facts[-1] = replace(fact, variables=(*fact.variables, x))
 
 
 def _at_any_point(left: PaperTerm, right: PaperTerm) -> tuple[PaperTerm, PaperTerm]:
@@ -264,6 +248,7 @@ def is_within_span(fact: PaperStatement, claim: PaperTerm) -> bool:
         if index.kind == first.kind == "number":
             return float(index.value) < float(first.value)
         is_later = index.kind == "sum" and last in index.parts and all(x.kind != "negative" for x in index.parts)
+        is_later |= index.kind == "product" and last in index.parts
         return is_later or (index != last and is_letter(index) and index.value in "nmN")
 
     indices = [part.parts[0] for part in walk(claim) if is_member(part)]

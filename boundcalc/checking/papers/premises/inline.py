@@ -27,7 +27,6 @@ from boundcalc.checking.papers.premises.hypotheses import (
     is_known,
     is_setting,
     of_every_index,
-    of_every_point,
     state,
 )
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
@@ -59,11 +58,10 @@ class SentenceSoFar:
     waiting: list[PaperTerm] = field(default_factory=list)  # as a is for its predicate in "let a and b be positive"
     defined: set[PaperTerm] = field(default_factory=set)
 
-    def note(self, known: Knowledge, facts: list[PaperStatement], clause: Clause) -> None:
+    def note(self, known: Knowledge, facts: list[PaperStatement]) -> None:
         """A witness depends on all that it is related to."""
         for fact in (each for each in facts if each.is_definition):
             self.defined.update(defined_by(fact.term.parts[0]))
-            known.titles |= {title: fact} if (title := naming.title_of(clause)) else {}
         for stem in self.witnesses:
             related = frozenset[str]().union(*(fact.stems for fact in facts if stem in fact.stems)) - {stem}
             known.traits.mentions[stem] = known.traits.mentions.get(stem, frozenset()) | related
@@ -127,6 +125,10 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
             known.traits.mentions.setdefault(r"\Gamma", frozenset())  # it is the paper's own
     for x in subjects if _is_renewed(clause, term) else ():
         known.bind(x)
+    if term[:2] == ("relation", "=") and term.parts[0].kind == "call" and all(map(is_letter, term.parts[0].parts)):
+        head = term.parts[0].parts[0]  # a name that was given in passing may be given to the next function too
+        if head.value in known.named and all(fact.term != term for fact in known.facts):
+            known.bind(head)
     if is_sure and (clause.mode or role != "statement") and decomposition(known, term, clause):
         known.note(term)
         return
@@ -138,10 +140,10 @@ def _take_in(known: Knowledge, clause: Clause, term: PaperTerm | None, said: Sen
         else:
             source = source_of(latex(term), clause.formula)
             general = qualifiers.arbitrary(said.general, clause, relations[0])
-            is_first = family_of(relations[0].parts[0]) not in known.defined
+            is_named = not clause.mode and naming.speaks_of_a_function(clause)
             define(known, relations[0].parts, source, general, rebind=clause.mode != "assume")
-            known.described |= stems_in(relations[0].parts[0]) if clause.mode == "for" else set()
-            of_every_index(known, relations[0], clause, is_first and naming.is_of_every_index(clause))
+            known.named |= {x.value for x in defined_by(relations[0].parts[0]) if is_named}
+            of_every_index(known, relations[0], clause)
     elif clause.keyword in ("write", "writing") and clause.mode and term.value == "=":  # an identity, and no choice
         _mention(known, clause, term, is_sure and role != "statement")
     elif clause.mode not in ("", "either") and relations and qualifiers.is_limited(clause):
@@ -251,11 +253,10 @@ def _suppose(known: Knowledge, clause: Clause, term: PaperTerm, said: SentenceSo
     known.singled |= {x.value for x in subjects if is_letter(x) and stance.is_determined(clause)}
     for relation in relations:
         was_on_event = known.on_event  # a law that is supposed does not depend on the event of an earlier sentence
-        known.on_event &= relation.value != r"\sim" or prose.speaks_of_event((clause.lead, clause.tail))
+        is_under = re.search(r"\b(?:case|then)\b", clause.lead) or prose.speaks_of_event((clause.lead, clause.tail))
+        known.on_event &= relation.value != r"\sim" or bool(is_under)
         assume(known, relation, source_of(latex(term), clause.formula), mode)
         known.on_event = was_on_event
-        if mode == "assume" and re.search(r"\bfor (?:all|every) \$", f"{clause.lead} {clause.tail}"):
-            of_every_point(known, relation, general * stance.is_closed(clause))
     if term.kind == "or" or (relations and has_others(term)):
         _withhold(known, term)
     is_joined = clause.before[-1:] in (("and",), (",",)) and len(clause.before) < 3
@@ -276,8 +277,6 @@ def is_value(clause: Clause, term: PaperTerm | None) -> bool:
 def _is_recalled(known: Knowledge, clause: Clause, name: PaperTerm) -> bool:
     """Whether the name keeps its definition, as in "let f be as above" or "let f be the estimator (3)"."""
     is_cited = any(fact.is_definition and head_of(fact.term.parts[0]) == name for fact in known.cited)
-    titled = known.titles.get(naming.title_of(clause))
-    is_cited |= titled is not None and titled in known.facts and head_of(titled.term.parts[0]) == name
     return has_definition(known, name) and (is_cited or stance.points_back(clause))
 
 
@@ -323,7 +322,7 @@ def _names_a_function(known: Knowledge, equation: PaperTerm, clause: Clause) -> 
 
 def _defines(known: Knowledge, equation: PaperTerm, clause: Clause, role: str, is_sure: bool) -> bool:
     left = equation.parts[0]
-    is_meant = clause.mode == "for" or (not clause.mode and is_sure and not stance.is_goal(clause))
+    is_meant = not clause.mode and is_sure and not stance.is_goal(clause)
     if is_meant and not stance.is_example(clause) and _names_a_function(known, equation, clause):
         return True
     if (head := head_of(left)) is None or equation.value not in ("=", ":=") or clause.mode in ("if", "for", "either"):

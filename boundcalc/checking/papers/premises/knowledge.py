@@ -76,6 +76,7 @@ class Knowledge:
     numbers: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     maps: set[str] = field(default_factory=set)  # the functions that act with no brackets, as Bellman's T in TV
+    named: set[str] = field(default_factory=set)  # the functions that an equation in passing has defined
     sets: set[str] = field(default_factory=set)
     seen: set[str] = field(default_factory=set)  # the stems of the relations in this section
     met: set[Family] = field(default_factory=set)  # the names of all formulas so far
@@ -86,7 +87,6 @@ class Knowledge:
     members: set[str] = field(default_factory=set)  # the stems that are said to lie in a set with a name
     iterates: frozenset[str] = frozenset()  # the stems whose superscripts are times
     classes: dict[PaperTerm, PaperStatement] = field(default_factory=dict)  # what is said of every member of each
-    titles: dict[str, PaperStatement] = field(default_factory=dict)  # definitions, by words such as "ridge estimator"
     spellings: dict[str, str] = field(default_factory=dict)  # the paper's own, for the letters of plain text
     cited: list[PaperStatement] = field(default_factory=list)  # the facts that are named as reasons for the display
     letters: set[str] = field(default_factory=set)  # e and π, where they are names and no constants; and known factors
@@ -148,6 +148,7 @@ class Knowledge:
         for each in self.described, self.vague, self.singled, self.numbers, self.functions, self.laws, self.members:
             each.discard(stem)
         self.maps.discard(stem)
+        self.named.discard(stem)
         self.sets.discard(stem)
         self.introduce(stem)
 

@@ -219,7 +219,7 @@ class LinkReader(Environments):
         self, context: DisplayContext, claim: PaperTerm, is_given: bool, reasons: list[PaperStatement]
     ) -> Question:
         """What was shown of an arbitrary h serves for every h under a sum or a supremum, and of t for t − 1."""
-        known = self._with_last_names(hypotheses.with_choices(self.known, claim), claim)
+        known = hypotheses.with_choices(self.known, claim)
         facts, cited = known.facts, known.cited
         bound = dict.fromkeys(x for part in walk(claim) if part.kind == "operator" for x in variables_in(part.parts[1]))
         known.facts = [fact for fact in facts if hypotheses.is_within_span(fact, claim)]

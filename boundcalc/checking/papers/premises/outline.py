@@ -242,7 +242,7 @@ class PaperOutline(LinkReader):
             hypotheses.keep_explained(known, [fact for fact in facts if fact not in passing.before], old)
         clause = cases.enter_event(known, clause, old) if self._role != "statement" else clause
         new = [fact for fact in known.facts if fact not in old]
-        said.note(known, new, clause)
+        said.note(known, new)
         new = [fact for fact in new if fact.is_hypothesis]
         if self._role == "statement":
             self._note_parts(clause, new)
@@ -298,7 +298,7 @@ class PaperOutline(LinkReader):
         is_case = clause.mode == "assume" or (clause.mode == "for" and not clause.is_general) or "case" in clause.before
         if is_case and self._role not in ("assumption", "statement") and not _LASTING.search(clause.lead):
             self._cases += [fact for fact in new if fact.role == "assumed" and not _NO_LOSS.search(clause.lead)]
-        if self._frames and clause.mode == "assume" and _STANDING.match(clause.lead):
+        if self._frames and clause.mode == "assume" and _STANDING.match(clause.lead) and stance.is_closed(clause):
             self._frames[-1].lasting += new
         if self._parts and not self._role:
             self._note_own(clause, [fact for fact in new if fact.role == "assumed" and not fact.is_corollary])

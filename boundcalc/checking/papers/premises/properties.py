@@ -39,8 +39,10 @@ _CHOICE = re.compile(
 _PREDICATE = r"(?P<others>(?:(?:, )?(?:and )?\$ )+(?=are|be))?(?:s )?(?P<mean>with (?:finite )?mean \$ )?"
 _PREDICATE += r"(?:be|is|are|denotes?) " + _KINDS
 _LIMITS = r"on|in|over|with|for|when|if|given|conditional\w*|subject|approximately|up"
-_LIMITS += r"|truncated|clipped|restricted|conditioned|but"
-_END = rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b| this\b)"
+_LIMITS += r"|but|or"
+_ALTERED = r"truncated|clipped|restricted|conditioned|rounded|normali[sz]ed|(?:re)?scaled|shifted|projected"
+_END = rf"(?!(?: [,;:])?(?: and)?(?: then)? (?:{_ALTERED})\b)"
+_END += rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b| this\b)"
 _VARIABLES = r"(?: random)?(?: variables?)?"
 _IN_A_NORM = r"(?: (?:with respect to|wrt|in)(?: the| a| some)?(?: norm)? \$(?: norm)?)?"
 _PHRASES = {

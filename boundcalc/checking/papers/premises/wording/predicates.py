@@ -38,7 +38,8 @@ def negativity(clause: Clause) -> str:
     if found and not is_governed(clause):
         return found[1]
     found = re.search(rf"\b(?:for|fix|with|consider|take)(?: an?| any| all| every| some)? {_NEGATIVE}$", clause.lead)
-    return found[1] if found else ""
+    is_only_allowed = re.search(r"\b(?:allow\w*|account\w*|even|also|includ\w+|positive)\b", clause.lead)
+    return found[1] if found and not is_only_allowed else ""
 
 
 def description(clause: Clause, is_bare: bool) -> tuple[set[str], bool]:
