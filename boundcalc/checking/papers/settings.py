@@ -10,8 +10,8 @@ from functools import cache, cached_property
 import sympy as sp
 
 from boundcalc.checking.papers import usual
-from boundcalc.checking.papers.premises.copies import COPIES, of_copies
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
+from boundcalc.checking.papers.premises.properties.copies import COPIES, of_copies
 from boundcalc.checking.papers.premises.questions import Question, worth_trying
 from boundcalc.checking.papers.rewriting.equations import Equation, equations_in
 from boundcalc.errors import BoundcalcError

@@ -9,7 +9,8 @@ from itertools import takewhile
 
 from boundcalc.checking.papers.premises.formulas import defined_by, head_of, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
-from boundcalc.checking.papers.premises.properties import ANY_POINT, Consequence, of_relation
+from boundcalc.checking.papers.premises.properties.consequences import ANY_POINT, Consequence
+from boundcalc.checking.papers.premises.properties.phrases import of_relation
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.checking.papers.results import PaperPremise
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, walk

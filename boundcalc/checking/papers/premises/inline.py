@@ -6,8 +6,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from boundcalc.checking.papers.premises import origins, properties
-from boundcalc.checking.papers.premises.descriptions import decomposition, describe, note_maps
 from boundcalc.checking.papers.premises.formulas import (
     defined_by,
     has_others,
@@ -30,6 +28,8 @@ from boundcalc.checking.papers.premises.hypotheses import (
     state,
 )
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
+from boundcalc.checking.papers.premises.properties import origins, phrases
+from boundcalc.checking.papers.premises.properties.descriptions import decomposition, describe, note_maps
 from boundcalc.checking.papers.premises.wording import naming, prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.errors import BoundcalcError
@@ -285,7 +285,7 @@ def _read_phrase(known: Knowledge, clause: Clause, term: PaperTerm, said: Senten
     if any(each.value != "in" for each in relations):
         return
     names = [each.parts[0] for each in relations if each.parts[0].kind == "name"] or names_in(term)
-    found, places = properties.in_words(known, names, clause, not relations) if names else ([], range(0))
+    found, places = phrases.in_words(known, names, clause, not relations) if names else ([], range(0))
     if found:
         said.taken |= {id(clause.following[at]) for at in places}
         known.described |= {x.value for x in names}

@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from boundcalc.checking.papers.premises import cases, directives, formulas, hypotheses, inline, properties
+from boundcalc.checking.papers.premises import cases, directives, formulas, hypotheses, inline
 from boundcalc.checking.papers.premises.citations import cited_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
 from boundcalc.checking.papers.premises.links import DisplayContext, LinkReader
+from boundcalc.checking.papers.premises.properties import phrases
 from boundcalc.checking.papers.premises.wording import prose, qualifiers, stance
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.errors import BoundcalcError
@@ -348,7 +349,7 @@ class PaperOutline(LinkReader):
         relations = [] if term is None else list(formulas.relations_in(term))
         if term is not None:
             self._matrices |= used_as_matrices(term)
-            self._signs |= properties.signs_named(term, clause)
+            self._signs |= phrases.signs_named(term, clause)
             if MATRIX_WORDS.search(prose.words_of(sentence)):
                 sides = (side for relation in relations for side in relation.parts)
                 self._matrices.update(*map(capitals_in, (term, *formulas.names_in(term), *sides)))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from boundcalc.checking.papers.premises.copies import is_rate, may_be_fitted
+from boundcalc.checking.papers.premises.properties.copies import is_rate, may_be_fitted
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.syntax.document.terms import DOTS, SPAN, PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_estimate

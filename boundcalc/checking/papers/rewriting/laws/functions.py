@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
-from boundcalc.checking.papers.premises.properties import ANY_POINT
+from boundcalc.checking.papers.premises.properties.consequences import ANY_POINT
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running

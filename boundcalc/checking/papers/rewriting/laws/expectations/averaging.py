@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from boundcalc.checking.papers.premises.copies import COPIES
+from boundcalc.checking.papers.premises.properties.copies import COPIES
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.forms.draws import draws_of, stems_of, subscript_of
 from boundcalc.checking.papers.rewriting.laws.expectations.held import NONE, ONE, Averaging, is_usual, listed

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from boundcalc.checking.papers.premises.copies import may_be_fitted
+from boundcalc.checking.papers.premises.properties.copies import may_be_fitted
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_plainly_random
 from boundcalc.checking.papers.rewriting.equations import matched
 from boundcalc.checking.papers.rewriting.forms.draws import (

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from boundcalc.checking.papers.premises.properties import normal_generating_function
+from boundcalc.checking.papers.premises.properties.distributions import normal_generating_function
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped

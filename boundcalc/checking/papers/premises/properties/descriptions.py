@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from boundcalc.checking.papers.premises.copies import COPIES
 from boundcalc.checking.papers.premises.formulas import inline_term, names_in, parsed, relations_in, source_of
 from boundcalc.checking.papers.premises.hypotheses import assume, shape_of_members
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
+from boundcalc.checking.papers.premises.properties.copies import COPIES
 from boundcalc.checking.papers.premises.wording import predicates
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.expressions.declared.statements import FUNCTION_PROPERTIES
