@@ -96,6 +96,8 @@ FALSE = [
     r"For example, the linear map $f(x) = 3x$ is convex. In general," + MAP,
     r"For a linear map $f(x) = 3x$ this is easy. In general," + MAP,
     r"Equality is attained by the function $f(x) = 3x$." + MAP,
+    r"The bound is tight for the linear function $f(x) = 3x$. For every convex function," + MAP,
+    r"This covers losses such as the linear function $f(x) = 3x$." + MAP,
     r"Unlike the linear map $f(x) = 3x$, our network is curved." + MAP,
     r"The map $f(x) = 3x$ for $x > 0$ is simple." + MAP,
     r"Note that $f(x) = 3x$ is linear. Note that $f(x) = 2x$ is linear." + MAP,
@@ -131,7 +133,7 @@ FALSE = [
     LEMMA + r"\subsection{Medians}" + TOTAL,
     # a case that is over
     r"Consider the case when $x > 1$. Then $y > 0$, so in all cases \[ x^2 > x \]",
-    r"With probability $1/2$ the coin shows heads. In that case, let $W \sim N(0, \sigma^2)$." + NORMAL,
+    r"With probability $1/2$ the coin shows heads. In that case, let $W \sim N(0, \sigma^2)$." + GENERATING,
     r"Let $W$ be drawn from $N(0, \sigma^2)$ and then clipped." + NORMAL,
     r"Let $W$ be drawn from $N(0, \sigma^2)$, or from a Cauchy law." + NORMAL,
     r"Let $z > 0$. \begin{definition} WLOG, assume $z \le 1$ in this definition. \end{definition} \[ z \le 1 \]",

@@ -304,7 +304,7 @@ def names_a_quantity(known: Knowledge, equation: PaperTerm, clause: Clause) -> b
     is_built = any(x.kind in ("operator", "mean") for x in parts) or (
         len(parts) > 2 and not clause.lead.endswith("then")
     )
-    return equation.value == "=" and is_new and is_built and stance.is_named(clause)
+    return equation.value == "=" and is_new and is_built and stance.is_named(clause) and not naming.is_exhibit(clause)
 
 
 def _names_a_function(known: Knowledge, equation: PaperTerm, clause: Clause) -> bool:

@@ -11,6 +11,12 @@ _OPENING = re.compile(r"(?:here(?: ,)?|(?:we )?(?:note|recall|observe) that)?")
 _END = r"(?:$| [,;]| (?:and|since|because|applied|with (?:an? )?(?:lipschitz )?constant)\b)"
 _IS_CALLED = re.compile(rf"is (?:the|our) (?:(?!of )\w+ ){{0,2}}{_FUNCTION}{_END}")
 _IS_REGULAR = re.compile(rf"is (?:\$ )?(?:lipschitz|convex|concave|smooth|linear|differentiable|continuous){_END}")
+_EXHIBITS = re.compile(r"\b(?:(?:attained|achieved) (?:by|for)|(?:tight|sharp) for|unlike|such as)(?: \w+){1,4}$")
+
+
+def is_exhibit(clause: Clause) -> bool:
+    """As in "equality is attained by the function f(x) = x", which says nothing of any other f."""
+    return bool(_EXHIBITS.search(clause.lead))
 
 
 def calls_a_function(clause: Clause) -> bool:
