@@ -180,3 +180,17 @@ def test_it_is_shown(status, body):
 @pytest.mark.parametrize("body", FALSE)
 def test_it_stays_open(status, body):
     assert status(body, 5) == "open"
+
+
+@pytest.mark.parametrize(
+    ("words", "link", "is_shown"),
+    [
+        (r"be $\sigma$-sub-Gaussian with mean zero", r"\E e^{\lambda X} \le e^{\lambda^2 \sigma^2 / 2}", True),
+        (r"be $\sigma$-sub-Gaussian with mean zero", r"\E[\sigma] = 0", False),
+        (r"be a $d$-dimensional vector with mean zero", r"\E[d] = 0", False),
+        (r"be $L$-Lipschitz with values in $[0, 1]$", r"L \le 1", False),
+    ],
+)
+def test_the_parameter_of_an_adjective_is_no_subject(check, words, link, is_shown):
+    found = check(rf"Let $X$ {words}. Then \[ {link} \]")[-1]
+    assert (found.status in ("proved", "conditional")) == is_shown

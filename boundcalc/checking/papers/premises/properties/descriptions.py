@@ -40,11 +40,17 @@ _A_MAP = re.compile(
 )
 _A_SET = re.compile(r"(?:be|is|are) (?:(?!of|in|on)\w+ ){0,3}(?:sub)?sets?(?:$| (?:of|in|with|such|and|,)(?!\w))")
 _SVD, _SPECTRAL = r"svd|singular value decomposition", r"(?:eigen(?:value)? ?|spectral )decomposition"
+_IN_A_PREDICATE = re.compile(
+    r"\$ (?:be|is|are)(?: an?| independent| iid| convex| meanzero| zeromean| and| ,)*(?<!and)(?<!,)$"
+)
 _COMPOSED = re.compile(r"\b(?:sums?|plus|differences?|products?|combinations?|derivatives?|gradients?|without|not)\b")
 
 
 def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: bool = True) -> None:
     """What the words around a formula say of its names."""
+    if _IN_A_PREDICATE.search(clause.lead) and is_bare:  # as σ is in "X is σ-sub-Gaussian with mean zero"
+        known.described |= {x.value for x in names}
+        return
     takes_next = clause.following and clause.after[-1:] in (("in",), ("on",), ("of",), ("variable",))
     following = inline_term(clause.following[0], known) if takes_next else None
     said, is_whole = predicates.description(clause, is_bare)

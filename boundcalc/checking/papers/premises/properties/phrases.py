@@ -58,6 +58,7 @@ _ALTERED = r"truncated|clipped|restricted|conditioned|rounded|normali[sz]ed|(?:r
 _END = rf"(?!(?: [,;:])?(?: and)?(?: then)? (?:{_ALTERED})\b)"
 _END += rf"(?=$| [,;:](?! (?:{_LIMITS})\b)| and\b| ie\b| then\b| we\b| this\b)"
 _VARIABLES = r"(?: random)?(?: variables?)?"
+_CENTRED = r"(?P<centred> with (?:mean zero|zero mean))?"
 _IN_A_NORM = r"(?: (?:with respect to|wrt|in)(?: the| a| some)?(?: norm)? \$(?: norm)?)?"
 _PHRASES = {
     "lipschitz": r"\$ lipschitz(?: continuous)?(?: functions?)?|lipschitz(?: continuous)?(?: functions?)? with"
@@ -112,7 +113,7 @@ def in_words(
     if not clause.mode:  # as a supposition, it is read with the other words that describe a name
         patterns += [(word, f"{_PREDICATE}{word}(?: functions?)?") for word in _SHAPES_OF_GRAPHS]
     for word, pattern in (*patterns, *((word, f"(?P<others>)(?P<mean>)(?:{each})") for word, each in _VERBS.items())):
-        if (found := re.match(pattern + _END, clause.tail)) and (is_bare or not found["others"]):
+        if (found := re.match(pattern + _CENTRED + _END, clause.tail)) and (is_bare or not found["others"]):
             places = range((found["others"] or "").count("$"), found[0].count("$"))
             terms = [inline_term(clause.following[at], known) for at in places]
             if all(terms):
@@ -120,6 +121,7 @@ def in_words(
                 subjects = [x for x in names if x.parts or found["others"] or not is_plural]
                 values, count = list(filter(None, terms)), bool(found["mean"])
                 readings = [("moments", values[:1])] * count + [(word, values[count:])]
+                readings += [("moments", [ZERO])] * bool(found["centred"])
                 return [
                     each for x in subjects for said, own in readings for each in _meaning(known, said, x, *own)
                 ], places
