@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from boundcalc.syntax.document.building import as_read
 from boundcalc.syntax.document.terms import PaperTerm, node
 
 _INCREASING = (r"\sqrt", r"\exp", r"\log")
 
 
 def remainder(relation: PaperTerm) -> PaperTerm:
-    left, right = sides = tuple(map(_bare, relation.parts))
+    left, right = sides = tuple(map(as_read, relation.parts))
     if relation.value not in ("=", "<=", ">="):
         return relation
     smaller = (
@@ -17,12 +18,8 @@ def remainder(relation: PaperTerm) -> PaperTerm:
     return remainder(relation._replace(parts=smaller)) if smaller else relation._replace(parts=sides)
 
 
-def _bare(term: PaperTerm) -> PaperTerm:
-    return _bare(term.parts[0]) if term.kind == "guess" else term
-
-
 def _operands(term: PaperTerm, kind: str) -> list[PaperTerm]:
-    term = _bare(term)
+    term = as_read(term)
     return [each for part in term.parts for each in _operands(part, kind)] if term.kind == kind else [term]
 
 

@@ -1,6 +1,8 @@
 import pytest
 
 import boundcalc as bc
+from boundcalc.checking.papers.proving.translated import TranslatedProver
+from boundcalc.checking.papers.refuting import LinkRefutation
 
 PREAMBLE = r"\documentclass{article}\newtheorem{lemma}{Lemma}\newcommand{\E}{\mathbb{E}}"
 
@@ -13,3 +15,12 @@ def check(tmp_path):
         return bc.check_paper(path, **{"seconds": 30, **options}).links
 
     return links
+
+
+@pytest.fixture
+def by_rewriting_alone(monkeypatch):
+    """No search for a counterexample, and no translation."""
+    for search in "among_numbers", "among_objects":
+        monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
+    for method in "narrowly", "widely":
+        monkeypatch.setattr(TranslatedProver, method, lambda *_, **__: None)

@@ -2,16 +2,7 @@
 
 import pytest
 
-from boundcalc.checking.papers.proving.translated import TranslatedProver
-from boundcalc.checking.papers.refuting import LinkRefutation
-
-
-@pytest.fixture(autouse=True)
-def by_rewriting_alone(monkeypatch):
-    for search in "among_numbers", "among_objects":
-        monkeypatch.setattr(LinkRefutation, search, lambda *_: None)
-    for method in "narrowly", "widely":
-        monkeypatch.setattr(TranslatedProver, method, lambda *_, **__: None)
+pytestmark = pytest.mark.usefixtures("by_rewriting_alone")
 
 
 F = r"\sup_{f \in \mathcal{F}}"

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from boundcalc.checking.papers.premises.hypotheses import of_members
 from boundcalc.checking.papers.premises.knowledge import Knowledge, PaperStatement
+from boundcalc.syntax.document.building import ZERO
 from boundcalc.syntax.document.terms import PaperTerm, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import NameTraits
 
 MOST_HYPOTHESES, MOST_RESULTS = 24, 8
-_ZERO, _EITHER = PaperTerm("number", "0"), (r"\pm", r"\mp")
+_EITHER = (r"\pm", r"\mp")
 
 
 @dataclass(frozen=True)
@@ -141,9 +142,7 @@ def worth_trying(question: Question) -> list[PaperStatement]:
         side = fact.term.parts[0]
     others = [fact for fact in facts if fact not in chain]
     stems, pieces = stems_in(question.claim) | _orders(question.claim), _pieces(question.claim)
-    bounds = (
-        fact for fact in others if fact.role != "formula" and (fact.is_hypothesis or _ZERO not in fact.term.parts)
-    )
+    bounds = (fact for fact in others if fact.role != "formula" and (fact.is_hypothesis or ZERO not in fact.term.parts))
     elsewhere = {piece for fact in bounds for piece in fact.term.parts}
     while chain and chain[-1].term.parts[0] not in elsewhere:
         chain.pop()

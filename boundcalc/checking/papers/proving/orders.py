@@ -27,22 +27,22 @@ from boundcalc.checking.papers.proving.translated import (
     uniformity,
 )
 from boundcalc.checking.papers.results import PaperPremise
-from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.settings import LinkSetting
 from boundcalc.checking.time_limit import within
 from boundcalc.errors import BoundcalcError
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.verdict import Grounds, Verdict
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.translator import BIG_O, SOFT_O, is_order
 
-_ZERO, _ONE, _TWO, _THREE = (PaperTerm("number", each) for each in "0123")
+_THREE = PaperTerm("number", "3")
 _HIDDEN = PaperTerm("name", r"c^{\mathrm{hidden}}")
-_C = node("power", _HIDDEN, _TWO)  # a square, so that its sign is plain
-_K = node("product", PaperTerm("number", "4096"), node("sum", _ONE, _C, *(node("product", *[_C] * k) for k in (2, 3))))
+_C = node("power", _HIDDEN, TWO)  # a square, so that its sign is plain
+_K = node("product", PaperTerm("number", "4096"), node("sum", ONE, _C, *(node("product", *[_C] * k) for k in (2, 3))))
 _SHARES = 5  # of a link's time, so that some is left for the translation
-_TIMES = (_ZERO, PaperTerm("name", "t"))  # at these, Θ is a path of parameters or of kernels
+_TIMES = (ZERO, PaperTerm("name", "t"))  # at these, Θ is a path of parameters or of kernels
 _SMALL = (r"\epsilon", r"\varepsilon")
 _METHOD = "the laws of orders"
 _REASON = "Gather the orders of each side, and write the premises with one hidden constant. It is enough to show this."
@@ -97,23 +97,23 @@ class _Expansion:
             return _Gathered(_total([x.plain for x in sides]), tuple(each for x in sides for each in x.orders))
         if kind == "negative":
             inner = self.of(parts[0])
-            return inner._replace(plain=_less(_ZERO, inner.plain))
+            return inner._replace(plain=_less(ZERO, inner.plain))
         if kind == "fraction" and not is_order(parts[1]):
-            return self._product(self.of(parts[0]), _Gathered(node(kind, _ONE, parts[1])))
+            return self._product(self.of(parts[0]), _Gathered(node(kind, ONE, parts[1])))
         if kind == "product":
             return reduce(self._product, map(self.of, parts))
-        if kind == "power" and parts[1] in (_TWO, _THREE) and self._is_any:  # its factors are one quantity
+        if kind == "power" and parts[1] in (TWO, _THREE) and self._is_any:  # its factors are one quantity
             return reduce(self._product, [self.of(parts[0])] * int(parts[1].value))
-        if (kind, value) == ("function", r"\sqrt") and (inner := self.of(parts[0])).plain == _ZERO and self._is_any:
+        if (kind, value) == ("function", r"\sqrt") and (inner := self.of(parts[0])).plain == ZERO and self._is_any:
             roots = (x._replace(of=term._replace(parts=(_size(x.of, self._kinds),))) for x in inner.orders)
-            return _Gathered(_ZERO, tuple(roots))
+            return _Gathered(ZERO, tuple(roots))
         raise _NoOrder
 
     def _order(self, head: str, inner: _Gathered) -> _Gathered:
         is_known = head in (*BIG_O, *SOFT_O) or (head == r"\Theta" and self._is_any and inner.plain not in _TIMES)
         if not is_known or head in self._kinds.traits.mentions or inner.orders:
             raise _NoOrder
-        return _Gathered(_ZERO, (_Order(inner.plain, head in SOFT_O),))
+        return _Gathered(ZERO, (_Order(inner.plain, head in SOFT_O),))
 
     def _product(self, one: _Gathered, other: _Gathered) -> _Gathered:
         """A matrix or a vector may turn an order that it multiplies."""
@@ -124,7 +124,7 @@ class _Expansion:
         if self._is_any or not one.orders:
             pairs += [(x, y) for x in (_Order(one.plain), *one.orders) for y in other.orders]
         orders = (_Order(_times(x.of, y.of), x.is_soft or y.is_soft) for x, y in pairs)
-        return _Gathered(_times(one.plain, other.plain), tuple(dict.fromkeys(x for x in orders if x.of != _ZERO)))
+        return _Gathered(_times(one.plain, other.plain), tuple(dict.fromkeys(x for x in orders if x.of != ZERO)))
 
 
 def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]:
@@ -138,7 +138,7 @@ def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]
     if (
         is_premise
         and sign != ">="
-        and one.plain == other.plain == _ZERO
+        and one.plain == other.plain == ZERO
         and len(one.orders) == 1
         and not one.orders[0].is_soft
     ):
@@ -154,7 +154,7 @@ def _bounds(link: PaperTerm, kinds: Kinds, is_premise: bool) -> Iterator[_Bound]
         raise _NoOrder
     if kinds.shape(gap) != "scalar" and (sign != "=" or kinds.shape(gap) != "vector"):
         raise _NoOrder
-    yield from [_Bound(_Order(gap), sizes, sign in ("=", "<~") and not is_one_sided(link))] * (gap != _ZERO)
+    yield from [_Bound(_Order(gap), sizes, sign in ("=", "<~") and not is_one_sided(link))] * (gap != ZERO)
     yield from (_Bound(x, sizes, True) for x in one.orders if not is_premise)
 
 
@@ -177,7 +177,7 @@ class _OrderProver:
         for (quantity, _), sizes, is_two_sided in _bounds(fact.term, self._kinds, True):
             smaller = [quantity] * (self._kinds.shape(quantity) == "scalar")
             if is_two_sided and (size := _size(quantity, self._kinds)) != quantity:
-                smaller += [*(_less(_ZERO, each) for each in smaller), size]
+                smaller += [*(_less(ZERO, each) for each in smaller), size]
             for each in smaller:
                 bound = relation("<=", each, _times(_C, _total([x.of for x in sizes])))
                 new = replace(fact, term=bound, role="assumed" if fact.is_definition else fact.role)
@@ -219,10 +219,10 @@ class _OrderProver:
 
     def _not_negative(self, term: PaperTerm) -> LinkProof | None:
         """The larger side of ≲ is taken to be so, if it is written with no minus."""
-        goal = relation(">=", term, _ZERO)
+        goal = relation(">=", term, ZERO)
         if (found := self._rewritten(self._setting(goal, []))) or any(x.kind == "negative" for x in walk(term)):
             return found
-        if self._rewritten(self._setting(relation("<=", term, _ZERO), [])):
+        if self._rewritten(self._setting(relation("<=", term, ZERO), [])):
             return None
         return self._rewritten(self._setting(goal, [PaperStatement(goal, "assumed", _REGIME)]))
 
@@ -251,8 +251,8 @@ class _OrderProver:
                     return [found]
             is_signed = size != quantity and kinds.shape(quantity) == "scalar"
             if is_signed and (above := self._with_constant(quantity, _total(sizes), facts)):
-                below = self._rewritten(self._setting(relation(">=", quantity, _ZERO), []))
-                if below := below or self._with_constant(_less(_ZERO, quantity), _total(sizes), facts):
+                below = self._rewritten(self._setting(relation(">=", quantity, ZERO), []))
+                if below := below or self._with_constant(_less(ZERO, quantity), _total(sizes), facts):
                     return [above, below]
         for sizes, _ in choices[:1]:  # the constant that is found here may be any function of the premises' own
             goal = relation("<=", size, _big_o(_total(sizes)))
@@ -269,7 +269,7 @@ class _OrderProver:
         for constant, known in [
             *[(_C, facts)] * bool(facts),
             (_K, facts),
-            *[(_ONE, list[PaperStatement]())] * has_parts,
+            *[(ONE, list[PaperStatement]())] * has_parts,
         ]:
             if found := self._rewritten(self._setting(relation("<=", small, _times(constant, large)), known)):
                 return found
@@ -291,13 +291,13 @@ def _regime(question: Question, goal: PaperTerm) -> list[PaperStatement]:
         stated = [fact.term for fact in question.facts if fact.role == "assumed" and stem in fact.stems]
         pairs = [each.parts[:: 1 if "<" in each.value else -1] for each in stated if each.value[:1] in ("<", ">")]
         below = [pair for pair in pairs if pair[0] == x and _is_positive_number(pair[1])]
-        if x in walk(goal) and len(below) + pairs.count((_ZERO, x)) == len(stated):
-            found += [relation(">", x, _ZERO)] * ((_ZERO, x) not in pairs) + [relation("<=", x, _ONE)] * (not below)
+        if x in walk(goal) and len(below) + pairs.count((ZERO, x)) == len(stated):
+            found += [relation(">", x, ZERO)] * ((ZERO, x) not in pairs) + [relation("<=", x, ONE)] * (not below)
     return [PaperStatement(each, "assumed", _REGIME) for each in found]
 
 
 def _is_positive_number(term: PaperTerm) -> bool:
-    return all(each.kind in ("number", "fraction") and each != _ZERO for each in walk(term))
+    return all(each.kind in ("number", "fraction") and each != ZERO for each in walk(term))
 
 
 def _without_matched(link: PaperTerm) -> PaperTerm:
@@ -318,7 +318,7 @@ def _size(term: PaperTerm, kinds: Kinds) -> PaperTerm:
         if kinds.shape(term) != "vector":
             raise _NoOrder
         return PaperTerm("norm", "2", (term,))
-    is_square = kind == "power" and parts[1] == _TWO
+    is_square = kind == "power" and parts[1] == TWO
     if is_square or kind in ("number", "norm") or value in ("|", r"\sqrt", r"\exp"):
         return term
     if kind in ("product", "fraction", "sum") and all(kinds.shape(part) == "scalar" for part in parts):
@@ -331,7 +331,7 @@ def _size(term: PaperTerm, kinds: Kinds) -> PaperTerm:
 
 
 def _squared(term: PaperTerm) -> PaperTerm:
-    return node("power", term, _TWO)
+    return node("power", term, TWO)
 
 
 def _big_o(term: PaperTerm) -> PaperTerm:
@@ -339,15 +339,15 @@ def _big_o(term: PaperTerm) -> PaperTerm:
 
 
 def _total(terms: list[PaperTerm]) -> PaperTerm:
-    terms = [each for each in terms if each != _ZERO]
-    return node("sum", *terms) if len(terms) > 1 else terms[0] if terms else _ZERO
+    terms = [each for each in terms if each != ZERO]
+    return node("sum", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
 def _less(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return one if other == _ZERO else _total([one, node("negative", other)])
+    return one if other == ZERO else _total([one, node("negative", other)])
 
 
 def _times(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    if _ZERO in (one, other):
-        return _ZERO
-    return other if one == _ONE else one if other == _ONE else node("product", one, other)
+    if ZERO in (one, other):
+        return ZERO
+    return other if one == ONE else one if other == ONE else node("product", one, other)

@@ -11,9 +11,9 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.equations import Equation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite
 from boundcalc.checking.papers.rewriting.scopes import parts_with_scopes
+from boundcalc.syntax.document.building import ONE, ZERO
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in
 
-_ZERO, _ONE = PaperTerm("number", "0"), PaperTerm("number", "1")
 _INCREASING = {
     *(("operator", each) for each in (r"\sum", r"\sup", r"\inf", r"\max", r"\min")),
     *(("function", each) for each in (r"\exp", r"\sqrt", r"\log", r"\max", r"\min")),
@@ -66,7 +66,7 @@ def by_bounds(link: PaperTerm, bounds: Sequence[Bound], site: LawSite) -> Iterat
 def _conditions(term: PaperTerm, at: int, least: PaperTerm, is_rising: bool) -> list[PaperTerm]:
     """Under which the term is monotone in that part, from the lesser of its two values on, and keeps a value."""
 
-    def above(quantity: PaperTerm, sign: str = ">=", level: PaperTerm = _ZERO) -> PaperTerm:
+    def above(quantity: PaperTerm, sign: str = ">=", level: PaperTerm = ZERO) -> PaperTerm:
         return PaperTerm("relation", sign, (quantity, level))
 
     others = term.parts[:at] + term.parts[at + 1 :]
@@ -75,7 +75,7 @@ def _conditions(term: PaperTerm, at: int, least: PaperTerm, is_rising: bool) -> 
     if term.kind == "fraction":
         return [above(others[0]), *[above(least, ">")] * at]
     if term.kind == "power" and at:
-        return [] if others[0][:2] == ("constant", "e") else [above(others[0], level=_ONE)]
+        return [] if others[0][:2] == ("constant", "e") else [above(others[0], level=ONE)]
     if term.kind == "power":
         return [above(least), above(others[0])]
     if term.value in (r"\sqrt", r"\log") and not is_rising:

@@ -15,10 +15,10 @@ from boundcalc.checking.papers.rewriting.gathering import gathered
 from boundcalc.checking.papers.rewriting.laws.events import for_inclusion
 from boundcalc.checking.papers.rewriting.laws.norms import runs_forward
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, is_labelled_bracket, parts_with_scopes
+from boundcalc.syntax.document.building import ONE, ZERO, as_read, combined
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits, has_drawn_norm
 
-_ZERO, _ONE = PaperTerm("number", "0"), PaperTerm("number", "1")
 _MONOTONE = {"operator": (r"\sum", r"\sup", r"\inf", r"\max", r"\min"), "mean": ("E", "M")}
 _OF_EVENTS = (("mean", "P"), ("indicator", ""))
 _INCREASING = (r"\sqrt", r"\exp", r"\log")
@@ -40,7 +40,7 @@ class Descent:
         (_, sign, sides), around = goal
         if sign not in ("=", "<=", ">="):
             return
-        small, large = map(_bare, sides[:: -1 if sign == ">=" else 1])
+        small, large = map(as_read, sides[:: -1 if sign == ">=" else 1])
         sign = "=" if sign == "=" else "<="
 
         def compared(one: PaperTerm, other: PaperTerm, place: Enclosing = around) -> Subgoal:
@@ -48,7 +48,7 @@ class Descent:
 
         ones, others = _without_common(_summands(small), _summands(large), lambda _: True)
         if len(ones) != len(_summands(small)):
-            yield [compared(_joined("sum", ones), _joined("sum", others))]
+            yield [compared(combined("sum", ones), combined("sum", others))]
         elif len(ones) == len(others) > 1:
             yield [compared(*pair) for pair in zip(ones, others, strict=True)]
         elif small.kind == large.kind == "negative":
@@ -98,7 +98,7 @@ class Descent:
         return not (has_size or term.kind == "derivative" or is_labelled_bracket(term))
 
     def _is_nonnegative(self, term: PaperTerm, around: Enclosing) -> bool:
-        return self._is_plain(Subgoal(PaperTerm("relation", ">=", (term, _ZERO)), around))
+        return self._is_plain(Subgoal(PaperTerm("relation", ">=", (term, ZERO)), around))
 
     def _without_factors(
         self, small: PaperTerm, large: PaperTerm, sign: str, around: Enclosing
@@ -110,7 +110,7 @@ class Descent:
         for end in (0, -1) if sign == "=" else ():  # a matrix may go only from an end
             while len(ones) > 1 < len(others) and ones[end] == others[end]:
                 del ones[end], others[end]
-        return (_joined("product", ones), _joined("product", others)) if len(ones) != len(_factors(small)) else None
+        return (combined("product", ones), combined("product", others)) if len(ones) != len(_factors(small)) else None
 
     def _is_monotone(self, term: PaperTerm, places: list[int], around: Enclosing) -> bool:
         (kind, value, parts), scopes = term, dict(parts_with_scopes(term, around))
@@ -128,31 +128,23 @@ class Descent:
         return value in _MONOTONE.get(kind, ()) or (kind == "function" and value in (*_INCREASING, r"\max", r"\min"))
 
 
-def _bare(term: PaperTerm) -> PaperTerm:
-    return _bare(term.parts[0]) if term.kind == "guess" else term
-
-
 def _summands(term: PaperTerm) -> list[PaperTerm]:
-    term = _bare(term)
+    term = as_read(term)
     return [each for part in term.parts for each in _summands(part)] if term.kind == "sum" else [term]
 
 
 def _factors(term: PaperTerm) -> list[PaperTerm]:
-    term = _bare(term)
-    if term.kind == "fraction" and term.parts[0] != _ONE:
-        return [*_factors(term.parts[0]), node("fraction", _ONE, term.parts[1])]
+    term = as_read(term)
+    if term.kind == "fraction" and term.parts[0] != ONE:
+        return [*_factors(term.parts[0]), node("fraction", ONE, term.parts[1])]
     return [each for part in term.parts for each in _factors(part)] if term.kind == "product" else [term]
-
-
-def _joined(kind: str, parts: list[PaperTerm]) -> PaperTerm:
-    return node(kind, *parts) if len(parts) > 1 else parts[0] if parts else _ZERO if kind == "sum" else _ONE
 
 
 def _without_common(
     ones: list[PaperTerm], others: list[PaperTerm], may_go: Callable[[PaperTerm], bool]
 ) -> tuple[list[PaperTerm], list[PaperTerm]]:
     for part in list(ones):
-        if part in others and part not in (_ZERO, _ONE) and may_go(part):
+        if part in others and part not in (ZERO, ONE) and may_go(part):
             ones.remove(part)
             others.remove(part)
     return ones, others

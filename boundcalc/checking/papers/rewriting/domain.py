@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterator
 
 from boundcalc.checking.papers.rewriting.descent import Subgoal
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, parts_with_scopes
+from boundcalc.syntax.document.building import ZERO
 from boundcalc.syntax.document.terms import PaperTerm, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds
-
-_ZERO = PaperTerm("number", "0")
 
 
 def one_sided_conditions(link: PaperTerm, among: Collection[PaperTerm], kinds: Kinds) -> list[Subgoal]:
@@ -33,12 +32,12 @@ def one_sided_conditions(link: PaperTerm, among: Collection[PaperTerm], kinds: K
 def _condition(term: PaperTerm) -> PaperTerm | None:
     kind, value, parts = term
     if kind == "fraction":
-        return PaperTerm("relation", "!=", (parts[1], _ZERO))
+        return PaperTerm("relation", "!=", (parts[1], ZERO))
     if kind == "function" and value in (r"\sqrt", r"\log"):
-        return PaperTerm("relation", ">=" if value == r"\sqrt" else ">", (parts[0], _ZERO))
+        return PaperTerm("relation", ">=" if value == r"\sqrt" else ">", (parts[0], ZERO))
     if kind == "power" and parts[1].kind in ("negative", "fraction") and not stems_in(parts[1]):
         is_whole = parts[1].parts[0].value.isdecimal() and parts[1].kind == "negative"
         return PaperTerm(
-            "relation", "!=" if is_whole else ">" if parts[1].kind == "negative" else ">=", (parts[0], _ZERO)
+            "relation", "!=" if is_whole else ">" if parts[1].kind == "negative" else ">=", (parts[0], ZERO)
         )
     return None

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
+from boundcalc.syntax.document.building import ONE
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range
-
-_ONE = PaperTerm("number", "1")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def _conditions(operator: PaperTerm, x: PaperTerm) -> Iterator[PaperTerm]:
             yield PaperTerm("property", "integer", (x,))
             limits = PaperTerm("relation", ">=", (x, ends[0])), PaperTerm("relation", "<=", (x, ends[1]))
             yield from (each for each in limits if each.parts[1].value != r"\infty")
-            yield from [PaperTerm("relation", "in", (x, PaperTerm("bracket", "[]", ends[1:])))] * (ends[0] == _ONE)
+            yield from [PaperTerm("relation", "in", (x, PaperTerm("bracket", "[]", ends[1:])))] * (ends[0] == ONE)
     is_run = bool(operator.parts[2].parts) or any(
         each.kind in ("number", "unknown") for each in operator.parts[1].parts
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from boundcalc.syntax.document.building import INFINITY, ONE
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, variables_in, walk
 from boundcalc.syntax.document.translation.kinds import (
     has_drawn_norm,
@@ -19,7 +20,6 @@ from boundcalc.syntax.document.translation.kinds import (
 )
 from boundcalc.syntax.document.translation.names import Namer, Untranslatable
 
-_ONE, _INFINITY = PaperTerm("number", "1"), PaperTerm("constant", r"\infty")
 _OVER_INTEGERS = {r"\sum": "Sum", r"\prod": "Product", r"\max": "MaxOver", r"\sup": "MaxOver"}
 _OVER_INTEGERS |= {r"\min": "MinOver", r"\inf": "MinOver", r"\int": "Integral"}
 
@@ -90,11 +90,11 @@ def integer_range(term: PaperTerm, x: PaperTerm) -> tuple[PaperTerm, PaperTerm] 
     if over:
         raise Untranslatable
     if kind == "relation" and sign == "in" and sides[0] == x and sides[1].value == "[]" and len(sides[1].parts) == 1:
-        return _ONE, sides[1].parts[0]
+        return ONE, sides[1].parts[0]
     if not runs_over_integers(term, x):
         return None
     if kind == "relation" and sign == ">=" and sides[0] == x and sides[1].kind == "number":
-        return sides[1], _INFINITY
+        return sides[1], INFINITY
     if kind == "and" and [each.value for each in sides] == ["<=", "<="]:
         return sides[0].parts[0], sides[1].parts[1]
     return None

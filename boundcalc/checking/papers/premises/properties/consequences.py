@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from boundcalc.syntax.document.terms import PaperTerm, node, walk
+from boundcalc.syntax.document.building import NONE
+from boundcalc.syntax.document.terms import PaperTerm, walk
 
-ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
-_NONE = node("list")
 ANY_POINT = PaperTerm("name", r"u^{\circ}")  # unlike any name of a paper
 
 
@@ -28,9 +27,5 @@ def relation_of(left: PaperTerm, sign: str, right: PaperTerm) -> PaperTerm:
     return PaperTerm("relation", sign, (left, right))
 
 
-def difference(left: PaperTerm, right: PaperTerm) -> PaperTerm:
-    return node("sum", left, node("negative", right))
-
-
 def mean_of(body: PaperTerm) -> PaperTerm:
-    return PaperTerm("mean", "E", (body, _NONE, _NONE))
+    return PaperTerm("mean", "E", (body, NONE, NONE))

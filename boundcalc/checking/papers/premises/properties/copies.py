@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.syntax.document import signs
+from boundcalc.syntax.document.building import ONE
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, NameTraits, family_of, label_of
 
-COPIES, _ONE = "copies", PaperTerm("number", "1")
+COPIES = "copies"
 _RATES = signs.commands("alpha beta gamma delta eta lambda rho kappa") | set("cC")
 
 
@@ -61,7 +62,7 @@ def of_copies(
                     sides: tuple[PaperTerm, ...] = (total, node("product", count, other))
                     if total not in walk(claim):
                         sides = total._replace(value=r"\prod"), node("power", other, count)
-                    is_some = PaperTerm("relation", ">=", (count, _ONE))
+                    is_some = PaperTerm("relation", ">=", (count, ONE))
                     yield replace(said, term=equation._replace(parts=sides), conditions=(is_some,)), said
     for fact, term in facts:
         is_sure = fact.role == "assumed" and not (fact.on_event or fact.is_case or fact.conditions or fact.variables)
@@ -71,6 +72,6 @@ def of_copies(
 
 def _counts(claim: PaperTerm, index: PaperTerm) -> list[tuple[PaperTerm, ...]]:
     """The limits of each sum or product in which the index runs from 1 to a letter."""
-    start = node("list", PaperTerm("relation", "=", (index, _ONE)))
+    start = node("list", PaperTerm("relation", "=", (index, ONE)))
     limits = (part.parts[1:] for part in walk(claim) if part.kind == "operator" and part.parts[1] == start)
     return list(dict.fromkeys(each for each in limits if len(each[1].parts) == 1 and is_letter(each[1].parts[0])))

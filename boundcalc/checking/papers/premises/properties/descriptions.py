@@ -11,11 +11,11 @@ from boundcalc.checking.papers.premises.properties.copies import COPIES
 from boundcalc.checking.papers.premises.wording import predicates
 from boundcalc.checking.papers.premises.wording.prose import Clause
 from boundcalc.expressions.declared.statements import FUNCTION_PROPERTIES
+from boundcalc.syntax.document.building import NONE, ONE, ZERO
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 from boundcalc.syntax.document.translation.kinds import family_of, values_of
 from boundcalc.syntax.document.translation.matrices import is_capital
 
-_ZERO, _ONE, _NONE = PaperTerm("number", "0"), PaperTerm("number", "1"), node("list")
 _DRAWN = re.compile(
     r"(?:be|is|are|denotes?) (?:\w+ ){0,3}(?:drawn|sampled|at random|randomly|\w*martingale"
     r"|(?:stopping|hitting|exit|first|last) (?:time|round))"
@@ -110,11 +110,11 @@ def describe(known: Knowledge, names: list[PaperTerm], clause: Clause, is_bare: 
             known.described.add(x.value)
             known.is_partial = True
         for word in sorted(said & {"positive", "nonnegative"}) if not is_function else ():
-            state(PaperTerm("relation", ">" if word == "positive" else ">=", (x, _ZERO)), word)
+            state(PaperTerm("relation", ">" if word == "positive" else ">=", (x, ZERO)), word)
         if not is_function and (sign := predicates.negativity(clause)):
-            state(PaperTerm("relation", "<" if sign == "negative" else "<=", (x, _ZERO)), sign)
+            state(PaperTerm("relation", "<" if sign == "negative" else "<=", (x, ZERO)), sign)
         if "centred" in said or re.match(r"(?:\w+ ){0,5}(?:mean zero|zero mean)", words):
-            state(PaperTerm("relation", "=", (PaperTerm("mean", "E", (x, _NONE, _NONE)), _ZERO)), "has mean zero")
+            state(PaperTerm("relation", "=", (PaperTerm("mean", "E", (x, NONE, NONE)), ZERO)), "has mean zero")
         if (ends := _values(words, following, is_function or "density" in words)) is not None:
             text = f"has values in ${latex(ends)}$"
             if "class" in words or "family" in words or "set of" in words:
@@ -163,7 +163,7 @@ def _copies(names: list[PaperTerm], clause: Clause, following: PaperTerm | None)
     if re.match(
         r"(?:be|are) (?:iid|independent(?: and)? identically distributed)\b(?!.* (?:given|conditional))", words
     ):
-        return members[0], others[0] if others else members[0]._replace(parts=(_ONE,))
+        return members[0], others[0] if others else members[0]._replace(parts=(ONE,))
     return ()
 
 
@@ -171,7 +171,7 @@ def _values(words: str, following: PaperTerm | None, is_function: bool) -> Paper
     """A function that is bounded or supported on an interval need not have its values there."""
     phrase = rf"(?:\w+ ){{0,8}}(?:values [io]n|bounded in{'' if is_function else '|supported [io]n'})"
     if re.fullmatch(f"{phrase} the unit interval.*", words):
-        return PaperTerm("bracket", "[]", (_ZERO, _ONE))
+        return PaperTerm("bracket", "[]", (ZERO, ONE))
     is_interval = (
         following is not None and following.kind == "bracket" and following.value == "[]" and len(following.parts) == 2
     )

@@ -6,16 +6,8 @@ from collections.abc import Iterator
 
 from boundcalc.checking.papers.premises.formulas import names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge
-from boundcalc.checking.papers.premises.properties.consequences import (
-    ONE,
-    TWO,
-    ZERO,
-    Consequence,
-    difference,
-    is_constant,
-    mean_of,
-    relation_of,
-)
+from boundcalc.checking.papers.premises.properties.consequences import Consequence, is_constant, mean_of, relation_of
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, exponential, less
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_capital
@@ -36,7 +28,7 @@ def normal(
     if not is_constant(centre) or not is_constant(spread):
         return
     draw(known, x, spread)
-    centred = x if centre == ZERO else difference(x, centre)
+    centred = x if centre == ZERO else less(x, centre)
     if is_vector or any(map(is_capital, walk(spread))):
         if is_vector or any(part.value in ("I", r"\mathbf{I}", r"\Sigma") for part in walk(spread)):
             known.traits.shapes.setdefault(family_of(x), "vector")
@@ -50,8 +42,10 @@ def normal(
 
 def normal_generating_function(x: PaperTerm, variance: PaperTerm, rate: PaperTerm = _RATE) -> PaperTerm:
     """The equation, for every rate, that says that x is normal."""
-    moment = mean_of(_exp(node("product", rate, difference(x, mean_of(x)))))
-    return relation_of(moment, "=", _exp(node("fraction", node("product", node("power", rate, TWO), variance), TWO)))
+    moment = mean_of(exponential(node("product", rate, less(x, mean_of(x)))))
+    return relation_of(
+        moment, "=", exponential(node("fraction", node("product", node("power", rate, TWO), variance), TWO))
+    )
 
 
 def rademacher(known: Knowledge, x: PaperTerm) -> Iterator[Consequence]:
@@ -89,7 +83,3 @@ def draw(known: Knowledge, x: PaperTerm, spread: PaperTerm = ONE) -> None:
     known.laws.add(x.value)
     known.traits.random.add(x.value)
     known.traits.parameters.discard(x.value)
-
-
-def _exp(exponent: PaperTerm) -> PaperTerm:
-    return PaperTerm("function", r"\exp", (exponent,))

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from boundcalc.checking.papers.premises.knowledge import Knowledge
-from boundcalc.checking.papers.premises.properties.consequences import (
-    ANY_POINT,
-    Consequence,
-    relation_of,
-)
+from boundcalc.checking.papers.premises.properties.consequences import ANY_POINT, Consequence, relation_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, variables_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of, is_estimate, outside_means
 

@@ -14,11 +14,7 @@ from boundcalc.checking.papers.premises.formulas import inline_term, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge
 from boundcalc.checking.papers.premises.properties.consequences import (
     ANY_POINT,
-    ONE,
-    TWO,
-    ZERO,
     Consequence,
-    difference,
     is_constant,
     mean_of,
     relation_of,
@@ -33,6 +29,7 @@ from boundcalc.checking.papers.premises.properties.distributions import (
 )
 from boundcalc.checking.papers.premises.properties.optimisers import choose, in_words_optimal, optimal
 from boundcalc.checking.papers.premises.wording.prose import Clause
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, less
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_capital
@@ -141,8 +138,8 @@ def _meaning(known: Knowledge, word: str, x: PaperTerm, *terms: PaperTerm) -> It
     is_number = family_of(x) not in known.traits.shapes
     if word in ("lipschitz", "euclidean") and is_constant(terms[0]):
         known.functions.add(x.value)
-        change = PaperTerm("bracket", "|", (difference(node("call", x, ANY_POINT), node("call", x, _OTHER_POINT)),))
-        distance = PaperTerm("norm", "2", (difference(ANY_POINT, _OTHER_POINT),))
+        change = PaperTerm("bracket", "|", (less(node("call", x, ANY_POINT), node("call", x, _OTHER_POINT)),))
+        distance = PaperTerm("norm", "2", (less(ANY_POINT, _OTHER_POINT),))
         if word == "lipschitz":
             distance = (
                 distance._replace(value="") if x.value in known.on_vectors else change._replace(parts=distance.parts)

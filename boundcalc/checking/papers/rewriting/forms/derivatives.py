@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from boundcalc.checking.papers.rewriting.forms.means import MeanForms
-from boundcalc.checking.papers.rewriting.forms.monomials import (
-    Atom,
-    Ratio,
-    WordMonomial,
-    times,
-)
+from boundcalc.checking.papers.rewriting.forms.monomials import Atom, Ratio, WordMonomial, times
 from boundcalc.checking.papers.rewriting.forms.places import Place
 from boundcalc.checking.papers.rewriting.forms.polynomials import (
     Polynomial,

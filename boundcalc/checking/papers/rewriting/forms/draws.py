@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from boundcalc.checking.papers.premises.properties.copies import is_rate, may_be_fitted
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
+from boundcalc.syntax.document.building import ONE
 from boundcalc.syntax.document.terms import DOTS, SPAN, PaperTerm, is_letter, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_estimate
 
 EVERY = PaperTerm("token", r"\cdot")  # the index that stands for all members of a family
-_ONE, _SIZES = PaperTerm("number", "1"), [PaperTerm("name", each) for each in "nmN"]
+_SIZES = [PaperTerm("name", each) for each in "nmN"]
 FUNCTIONS = ("f", "g", "h", r"\ell", r"\phi", r"\varphi", r"\psi")
 _DRAWN = re.compile(r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xyzSXYZ]|\\(?:sigma|(?:var)?epsilon|xi|zeta))(?![a-z])")
 
@@ -112,7 +113,7 @@ def _names(drawn: PaperTerm, first: PaperTerm | None) -> tuple[tuple[PaperTerm, 
     match drawn:
         case PaperTerm("power", _, (PaperTerm("subscript", _, (inner, PaperTerm("relation", "=", (i, start)))), last)):
             names, index = _names(inner, None)
-            return names * (index == i and start == _ONE and not first), node("list", last)
+            return names * (index == i and start == ONE and not first), node("list", last)
         case PaperTerm("bracket", "\\{", (inner,)) if not first:
             return _names(inner, None)
     names = drawn.parts if drawn[:2] == ("bracket", "()") else (drawn,)
@@ -121,9 +122,9 @@ def _names(drawn: PaperTerm, first: PaperTerm | None) -> tuple[tuple[PaperTerm, 
     indices = names[0].parts
     if first is not None:
         starts = first.parts if first.kind == "bracket" else (first,)
-        is_run = len(indices) == 1 and starts == tuple(x._replace(parts=(_ONE,)) for x in names)
+        is_run = len(indices) == 1 and starts == tuple(x._replace(parts=(ONE,)) for x in names)
         return names * is_run, node("list", *indices)
-    if indices[:2] == (_ONE, SPAN):
+    if indices[:2] == (ONE, SPAN):
         return names, node("list", *indices[2:])
     return names * (len(indices) < 2), indices[0] if indices else None
 
@@ -155,14 +156,14 @@ def _covers(ranges: list[PaperTerm], shown: list[Shown], body: PaperTerm, drawn:
     if any(map(is_estimate, stems_in(body))) or any(len(x.parts) > 1 for x, _ in shown):
         return False
     if ranges[0].kind == "list":
-        ends = (_ONE,), ranges[0].parts
+        ends = (ONE,), ranges[0].parts
 
         def is_inside(x: PaperTerm, binder: PaperTerm | None) -> bool:
             if binder is None:
                 return x.parts in ((), *ends) or (x.parts[0].value in ("i", "j") and ends[1] == (_SIZES[0],))
             limit = binder.parts[1].parts[-1]
             is_counted = limit.value == "in" and limit.parts[1] == PaperTerm("bracket", "[]", ends[1])
-            return is_counted or (binder.parts[2].parts == ends[1] and (limit.value == "!=" or _ONE in limit.parts))
+            return is_counted or (binder.parts[2].parts == ends[1] and (limit.value == "!=" or ONE in limit.parts))
 
         return len(ranges) == 1 and ends[1][0] in _SIZES and all(is_inside(*each) for each in shown)
     if not all(map(is_letter, ranges)):

@@ -6,20 +6,10 @@ from collections.abc import Hashable
 
 from boundcalc.checking.papers.rewriting.dependence import is_plainly_random
 from boundcalc.checking.papers.rewriting.forms.draws import draws_of, processes_in, subscript_of
-from boundcalc.checking.papers.rewriting.forms.monomials import (
-    BoundRange,
-    new_variable,
-    variables_of,
-)
+from boundcalc.checking.papers.rewriting.forms.monomials import BoundRange, new_variable, variables_of
 from boundcalc.checking.papers.rewriting.forms.operators import OperatorForms, bare_functions
 from boundcalc.checking.papers.rewriting.forms.places import Place, UnnamedVariable
-from boundcalc.checking.papers.rewriting.forms.polynomials import (
-    Polynomial,
-    Unconformable,
-    constant,
-    difference,
-    total,
-)
+from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, Unconformable, constant, difference, total
 from boundcalc.syntax.document.terms import PaperTerm, node, stems_in
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, label_of
 

@@ -39,12 +39,12 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     total,
 )
 from boundcalc.checking.papers.rewriting.scopes import is_labelled_bracket
+from boundcalc.syntax.document.building import TWO
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_identity
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital, is_exponential
 
 _EUCLIDEAN, _HIGHEST_POWER = ("2", r"\ell_{2}"), 4
-_TWO = PaperTerm("number", "2")
 _NO_NORM = re.compile(r"(?<![1-9])0|/")  # the count of entries, which is not homogeneous
 _SPACE = re.compile(r"\\mathcal *\{?[A-Z]\}?|H")
 _STEPS = re.compile(r"(?:[a-zKNT\d +-]|\\tau|\\ell)+")  # an exponent that is no mark of an adjoint
@@ -354,7 +354,7 @@ class NormalForms(DerivativeForms):
             return sides
         if all(map(is_exponential, sides)):
             return tuple(side.parts[-1] for side in sides)
-        if all(side.kind == "power" and side.parts[1] == _TWO for side in sides):
+        if all(side.kind == "power" and side.parts[1] == TWO for side in sides):
             return tuple(PaperTerm("bracket", "|", side.parts[:1]) for side in sides)
         return sides
 

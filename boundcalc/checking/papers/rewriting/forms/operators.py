@@ -36,13 +36,13 @@ from boundcalc.checking.papers.rewriting.forms.polynomials import (
     total,
 )
 from boundcalc.checking.papers.usual import COUNTS
+from boundcalc.syntax.document.building import INFINITY, NONE
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range, nested, variable_of
 
 CONVERGES = r"\text{that each series and integral converges absolutely}"
-_NONE, _INFINITY = node("list"), PaperTerm("constant", r"\infty")
 _EXTREMA = {r"\sup": 1, r"\max": 1, r"\inf": -1, r"\min": -1, r"\mathrm{argmax}": 1, r"\mathrm{argmin}": -1}
 
 
@@ -94,7 +94,7 @@ class OperatorForms(ABC):
         if kind == "integral":
             inside = self._under_integral(term.parts[0], x, variable, inside)
         if (ends := _ends(term, x)) is not None:
-            kind = "series" if kind == "sum" and any(_INFINITY in (end, *end.parts) for end in ends) else kind
+            kind = "series" if kind == "sum" and any(INFINITY in (end, *end.parts) for end in ends) else kind
             limits = tuple(
                 self.as_written(end, place) if r"\infty" in latex(end) else self.of(end, place) for end in ends
             )
@@ -132,7 +132,7 @@ class OperatorForms(ABC):
         if x is None:
             return None
         if (ends := _ends(term, x)) is None:
-            members = where.parts[0].parts[1] if len(where.parts) == 1 and _is_set(where) else _NONE
+            members = where.parts[0].parts[1] if len(where.parts) == 1 and _is_set(where) else NONE
             is_named = members.kind == "name" and term.value == r"\sum" and x.value not in stems_in(members)
             return self.of(PaperTerm("bracket", "|", (members,)), place) if is_named else None
         if any(r"\infty" in latex(end) for end in ends):

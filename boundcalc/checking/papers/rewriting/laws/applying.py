@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from boundcalc.checking.papers.rewriting import laws
 from boundcalc.checking.papers.rewriting.laws.site import (
@@ -25,8 +25,8 @@ from boundcalc.syntax.document.terms import PaperTerm
 @cache
 def _load() -> None:
     """In the order of their files, whichever was imported first."""
-    for module in iter_modules(laws.__path__):
-        import_module(f"{laws.__name__}.{module.name}")
+    for module in walk_packages(laws.__path__, f"{laws.__name__}."):
+        import_module(module.name)
     LAWS.sort(key=lambda each: each.__module__)
     IDENTITIES.sort(key=lambda each: each[1].__module__)
 

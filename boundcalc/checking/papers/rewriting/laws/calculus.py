@@ -9,12 +9,10 @@ from fractions import Fraction
 from itertools import permutations
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
-from boundcalc.checking.papers.rewriting.differentiation import (
+from boundcalc.checking.papers.rewriting.equations import outer_parts
+from boundcalc.checking.papers.rewriting.laws.differentiation import (
     DOT,
-    ONE,
     PRIME,
-    TWO,
-    ZERO,
     Differentiation,
     NoDerivative,
     has_plain_indices,
@@ -24,9 +22,9 @@ from boundcalc.checking.papers.rewriting.differentiation import (
     outer_derivative,
     underived,
 )
-from boundcalc.checking.papers.rewriting.equations import outer_parts
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
+from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS
 
@@ -35,7 +33,6 @@ _SMOOTH = r"\text{that what is differentiated is differentiable there}"
 _UNDER_MEAN = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 _UNDER_INTEGRAL = r"\text{that the derivative is by a parameter, and may be taken under the integral}"
 _ARITHMETIC = ("number", "constant", "sum", "negative", "product", "fraction", "power", "function", "guess")
-_INFINITY = PaperTerm("constant", r"\infty")
 
 
 @identity(_RULES)
@@ -152,7 +149,7 @@ def _definite(term: PaperTerm) -> tuple[PaperTerm, PaperTerm, PaperTerm, PaperTe
 
 @identity(_FUNDAMENTAL)
 def _of_a_derivative(term: PaperTerm, site: LawSite) -> Replacement | None:
-    if (found := _definite(term)) is None or any(_INFINITY in walk(end) for end in found[2:]):
+    if (found := _definite(term)) is None or any(INFINITY in walk(end) for end in found[2:]):
         return None
     body, x, lower, upper = found
     body, presumed = body.parts[0] if body.kind == "guess" else body, list[str]()
@@ -189,8 +186,8 @@ def _of_a_power(term: PaperTerm, site: LawSite) -> Replacement | None:
     values, presumed = [], [rf"{', '.join(others)} \text{{ not to vary with }} {latex(x)}"] * bool(others)
     is_polynomial = degree >= 0 and not any(map(_is_root, walk(body)))
     for end in ends:
-        if _INFINITY in walk(end) or end == ZERO:
-            if not ((end == ZERO and degree > -1) or (end == _INFINITY and degree < -1)):
+        if INFINITY in walk(end) or end == ZERO:
+            if not ((end == ZERO and degree > -1) or (end == INFINITY and degree < -1)):
                 return None
             values.append(ZERO)
             continue
@@ -244,7 +241,7 @@ def _rational(term: PaperTerm) -> Fraction | None:
 @identity("the length of an interval")
 def _of_an_indicator(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     """∫₀^∞ 1{x < a} dx is a, if that is not negative."""
-    if (found := _definite(term)) is None or found[0].kind != "indicator" or found[2:] != (ZERO, _INFINITY):
+    if (found := _definite(term)) is None or found[0].kind != "indicator" or found[2:] != (ZERO, INFINITY):
         return None
     (event,), x = found[0].parts, found[1]
     if event.kind != "relation" or event.value not in ("<", "<=", ">", ">="):

@@ -7,12 +7,7 @@ from contextlib import suppress
 from itertools import permutations
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
-from boundcalc.checking.papers.rewriting.points import (
-    INFINITY,
-    ONE,
-    ZERO,
+from boundcalc.checking.papers.rewriting.laws.points import (
     at_most,
     at_point,
     depends_on,
@@ -22,26 +17,24 @@ from boundcalc.checking.papers.rewriting.points import (
     is_finite,
     is_number,
     is_spoken_of,
-    joined,
     offset_of,
     sole_variable,
 )
+from boundcalc.checking.papers.rewriting.laws.ranges import over
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
 from boundcalc.checking.papers.usual import COUNTS
+from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO, combined, less, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
-_TWO, _PRODUCT = PaperTerm("number", "2"), ("operator", r"\prod")
-_HALF = node("fraction", ONE, _TWO)
+_PRODUCT = ("operator", r"\prod")
+_HALF = node("fraction", ONE, TWO)
 _TRIGONOMETRIC = (r"\sin", r"\cos", r"\tan", r"\sinh", r"\cosh", r"\tanh")
 _MOST_POWERS = 4
 
 
 def _of(function: str, argument: PaperTerm) -> PaperTerm:
     return PaperTerm("function", function, (argument,))
-
-
-def _less(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return node("sum", one, node("negative", other))
 
 
 def _as_power(term: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:
@@ -58,7 +51,7 @@ def _is_integer(term: PaperTerm) -> bool:
 
 def _is_root(power: tuple[PaperTerm, PaperTerm]) -> bool:
     """Whether its exponent suggests a positive base, as neither an integer nor 2k does."""
-    return not _is_integer(exponent := power[1]) and not (exponent.kind == "product" and exponent.parts[0] == _TWO)
+    return not _is_integer(exponent := power[1]) and not (exponent.kind == "product" and exponent.parts[0] == TWO)
 
 
 def _positive(term: PaperTerm, site: LawSite) -> Rewritten | None:
@@ -100,7 +93,7 @@ def _of_products(term: PaperTerm, site: LawSite) -> Replacement | None:
         return Replacement(_of(r"\exp", _summed(term, body.parts[-1])), Rewritten()) if is_plain else None
     parts = [_product_of(over(term, factor), x, site) for factor in factors_of(term.parts[0])]
     return Replacement(
-        joined("product", (each.term for each in parts)), sum((each.grounds for each in parts), Rewritten())
+        combined("product", (each.term for each in parts)), sum((each.grounds for each in parts), Rewritten())
     )
 
 
@@ -147,7 +140,7 @@ def _spread_over(term: PaperTerm, exponent: PaperTerm | None, site: LawSite) -> 
     if factors != [term]:
         parts = [_spread_over(each, exponent, site) for each in factors]
         found = [each for each in parts if each]
-        whole = joined("sum" if exponent is None else "product", (each.term for each in found))
+        whole = combined("sum" if exponent is None else "product", (each.term for each in found))
         return Replacement(whole, sum((each.grounds for each in found), Rewritten())) if all(parts) else None
     if power and (_is_root(power) or term.kind == "fraction"):
         inner = _spread_over(power[0], exponent and node("product", power[1], exponent), site)
@@ -203,7 +196,7 @@ def _of_whole_power(term: PaperTerm, site: LawSite) -> PaperTerm | None:
         for each in factors
     )
     is_plain = all(site.kinds.shape(each) == "scalar" for each in factors)
-    return joined("product", powers) if is_plain and sum(not is_number(x, site.kinds) for x in factors) < 2 else None
+    return combined("product", powers) if is_plain and sum(not is_number(x, site.kinds) for x in factors) < 2 else None
 
 
 @identity("the geometric and exponential series")
@@ -218,14 +211,14 @@ def _of_series(term: PaperTerm, site: LawSite) -> Replacement | None:
     is_exact = factorial in factors and len(ratios) == 1  # as it is for a matrix too
     if not ratios or None in ratios or not (is_exact or is_number(term, site.kinds)):
         return None
-    ratio, (lower, upper) = joined("product", filter(None, ratios)), ends
+    ratio, (lower, upper) = combined("product", filter(None, ratios)), ends
     with suppress(LookupError):
         if factorial in factors:
             rest, first = offset_of(lower)
             is_plain = all(each == factorial or set(_offsets_in(each, x)) <= {0} for each in factors)
             if upper != INFINITY or rest or first not in (0, 1, 2) or factors.count(factorial) > 1 or not is_plain:
                 return None
-            tail = _less(_of(r"\exp", ratio), joined("sum", (ONE, ratio)[:first]))
+            tail = less(_of(r"\exp", ratio), combined("sum", (ONE, ratio)[:first]))
             constants = (each for each in factors if not depends_on(each, x, site.kinds))
             return Replacement(node("product", *constants, tail), Rewritten())
         if upper == INFINITY:
@@ -238,7 +231,7 @@ def _of_series(term: PaperTerm, site: LawSite) -> Replacement | None:
             grounds = granted(site, *conditions)
             after = at_point(term.parts[0], x, offset_of(upper).plus(1), site.kinds)
         start = at_point(term.parts[0], x, lower, site.kinds)
-        return Replacement(node("fraction", _less(start, after), _less(ONE, ratio)), grounds) if grounds else None
+        return Replacement(node("fraction", less(start, after), less(ONE, ratio)), grounds) if grounds else None
     return None
 
 
@@ -260,7 +253,7 @@ def _ratio(factor: PaperTerm, x: PaperTerm, site: LawSite) -> PaperTerm | None:
             factors_of(varying)
         ):
             if not any(depends_on(each, x, site.kinds) for each in slope):
-                return node("power", factor.parts[0], joined("product", slope)) if slope else factor.parts[0]
+                return node("power", factor.parts[0], combined("product", slope)) if slope else factor.parts[0]
     return None
 
 
@@ -268,8 +261,8 @@ def _ratio(factor: PaperTerm, x: PaperTerm, site: LawSite) -> PaperTerm | None:
 def _of_angles(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     """Down to sines and cosines of single angles with no square of a sine, or to exponentials."""
     match term:
-        case PaperTerm("power", _, (PaperTerm("function", r"\sin", (angle,)), exponent)) if exponent == _TWO:
-            return _less(ONE, node("power", _of(r"\cos", angle), _TWO)) if is_number(angle, site.kinds) else None
+        case PaperTerm("power", _, (PaperTerm("function", r"\sin", (angle,)), exponent)) if exponent == TWO:
+            return less(ONE, node("power", _of(r"\cos", angle), TWO)) if is_number(angle, site.kinds) else None
         case PaperTerm("function", name, (angle,)) if name in _TRIGONOMETRIC and is_number(angle, site.kinds):
             return _expanded(name, angle)
     return None
@@ -280,20 +273,20 @@ def _expanded(name: str, angle: PaperTerm) -> PaperTerm:
         return node("fraction", *(_expanded(name.replace("tan", each), angle) for each in ("sin", "cos")))
     if name.endswith("h"):
         up, down = _of(r"\exp", angle), _of(r"\exp", node("negative", angle))
-        return node("fraction", node("sum", up, down) if name == r"\cosh" else _less(up, down), _TWO)
+        return node("fraction", node("sum", up, down) if name == r"\cosh" else less(up, down), TWO)
     if angle.kind in ("negative", "guess"):
         inner = _expanded(name, angle.parts[0])
         return node("negative", inner) if (name, angle.kind) == (r"\sin", "negative") else inner
-    if angle.kind == "product" and angle.parts[0] == _TWO:
-        angle = node("sum", *[joined("product", angle.parts[1:])] * 2)
+    if angle.kind == "product" and angle.parts[0] == TWO:
+        angle = node("sum", *[combined("product", angle.parts[1:])] * 2)
     if angle.kind != "sum":
         return _of(name, angle)
-    one, other = angle.parts[0], joined("sum", angle.parts[1:])
+    one, other = angle.parts[0], combined("sum", angle.parts[1:])
     sin, cos, other_sin, other_cos = (_expanded(each, x) for x in (one, other) for each in (r"\sin", r"\cos"))
     if name == r"\sin":
         return node("sum", node("product", sin, other_cos), node("product", cos, other_sin))
-    sines = _less(ONE, node("product", cos, cos)) if one == other else node("product", sin, other_sin)
-    return _less(node("product", cos, other_cos), sines)
+    sines = less(ONE, node("product", cos, cos)) if one == other else node("product", sin, other_sin)
+    return less(node("product", cos, other_cos), sines)
 
 
 @law
@@ -311,8 +304,8 @@ def _of_powers(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         return
     for power in powers:
         if all(site.is_met(relation(">=", each, ZERO)) for each in power.parts):
-            exponent = node("product", power.parts[1], _less(power.parts[0], ONE))
+            exponent = node("product", power.parts[1], less(power.parts[0], ONE))
             yield "1 + x ≤ eˣ", relation("<=", power, _of(r"\exp", exponent))
     for term in (each for each in parts if each[:2] == _PRODUCT and is_number(each, site.kinds)):
         if site.at(site.around.within(term)).is_met(relation(">=", term.parts[0], ZERO)):
-            yield "1 + x ≤ eˣ", relation("<=", term, _of(r"\exp", _summed(term, _less(term.parts[0], ONE))))
+            yield "1 + x ≤ eˣ", relation("<=", term, _of(r"\exp", _summed(term, less(term.parts[0], ONE))))

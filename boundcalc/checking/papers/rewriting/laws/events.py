@@ -8,11 +8,12 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.laws.applying import laws_on
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, range_of, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, range_of, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, ZERO, is_inequality, signed_parts, slack
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, signed_parts, slack
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import as_formula, impossible, stated_on
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
+from boundcalc.syntax.document.building import ONE, ZERO, relation
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds

@@ -9,14 +9,15 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.properties.consequences import ANY_POINT
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, TWO, ZERO, larger_first, replaced
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import larger_first, replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, less, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted
 from boundcalc.syntax.document.translation.kinds import is_count
 
-_NONE, _DOT = node("list"), PaperTerm("token", r"\cdot")
+_DOT = PaperTerm("token", r"\cdot")
 _CURVATURES = {"convex": "<=", "concave": ">=", "strongly convex": "<="}  # how a value compares with a chord's
 _TRENDS = {"nondecreasing": "<=", "strictly increasing": "<=", "nonincreasing": ">=", "strictly decreasing": ">="}
 _MOST_CALLS = 4
@@ -46,11 +47,7 @@ def _said_of(function: PaperTerm, fact: PaperStatement, site: LawSite) -> PaperT
 
 
 def _is_gradient(term: PaperTerm) -> bool:
-    return term[:2] == ("derivative", r"\nabla") and term.parts[0].kind == "call" and term.parts[1:] == (_NONE, _NONE)
-
-
-def _less(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return node("sum", one, node("negative", other))
+    return term[:2] == ("derivative", r"\nabla") and term.parts[0].kind == "call" and term.parts[1:] == (NONE, NONE)
 
 
 def _of_changes(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> Iterator[Law]:
@@ -59,7 +56,7 @@ def _of_changes(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -> 
         return
     size = larger_first(fact.term)[1]
     for one, other in permutations(calls, 2) if size.value == "|" or size.kind == "norm" else ():
-        change = size._replace(parts=(_less(one, other),))
+        change = size._replace(parts=(less(one, other),))
         for each in instances(fact, change, site.around, site.kinds, site.holds):
             if larger_first(each)[1] == change:
                 bound, grounds = _in_own_norm(larger_first(each)[0], fact, site)
@@ -102,7 +99,7 @@ def _of_minimiser(fact: PaperStatement, calls: list[PaperTerm], site: LawSite) -
     grounds = because(fact, *reasons, presumed=(rf"{latex(each)} \text{{ to be convex}}" for each in sets))
     for each in instances(fact, node("list", *calls), site.around, site.kinds, site.holds):
         if each.parts[0] == least and (other := matched(value, each.parts[1], [z])):
-            yield grounds, relation("<=", node("sum", least, _growth(strong[0], _less(other[z], point))), each.parts[1])
+            yield grounds, relation("<=", node("sum", least, _growth(strong[0], less(other[z], point))), each.parts[1])
 
 
 def _growth(said: PaperTerm, step: PaperTerm) -> PaperTerm:
@@ -140,7 +137,7 @@ def _of_property(
     for one, other in permutations(calls, 2):
         if is_monotone and (grounds := follows(relation("<=", one.parts[1], other.parts[1]), site)):
             yield grounds, relation(_TRENDS[said.value], one, other)
-        if (gradient := PaperTerm("derivative", r"\nabla", (one, _NONE, _NONE))) in parts:
+        if (gradient := PaperTerm("derivative", r"\nabla", (one, NONE, NONE))) in parts:
             yield from _by_tangent(said, gradient, other, site)
     for each in calls if said.value in _CURVATURES else ():
         for grounds, chord in _chords(each, site):
@@ -152,7 +149,7 @@ def _by_tangent(
 ) -> Iterator[tuple[Rewritten, PaperTerm]]:
     """A convex function lies above its tangents. A strongly convex or a smooth one parts from them as a square does."""
     base, shape = gradient.parts[0], site.kinds.shape
-    step = _less(value.parts[1], base.parts[1])
+    step = less(value.parts[1], base.parts[1])
     if not shape(gradient) == shape(value.parts[1]) == shape(base.parts[1]) == "vector":
         return
     tangent = node("sum", base, PaperTerm("bracket", "⟨", (gradient, step)))
@@ -177,7 +174,7 @@ def _chords(call: PaperTerm, site: LawSite) -> Iterator[tuple[Rewritten, PaperTe
     if inner[:2] == ("operator", r"\sum") and is_explicit(inner) and (ends := ends_of(inner)) is not None:
         own = running(inner)
         is_apart = own.isdisjoint(stems_in(function)) and not hidden_in(function, own, kinds.traits)
-        count = node("sum", _less(ends[1], ends[0]), ONE)
+        count = node("sum", less(ends[1], ends[0]), ONE)
         if is_apart and kinds.shape(factor) == "scalar" and _is_unit(node("product", factor, count), site):
             is_some = relation(">=", ends[1], ends[0])
             grounds = follows(is_some, site) or because(presumed=[latex(is_some)])

@@ -11,15 +11,10 @@ from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.draws import processes_in
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped, with_known_outside
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
+from boundcalc.checking.papers.rewriting.laws.ranges import over
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
-from boundcalc.syntax.document.terms import (
-    DOTS,
-    PaperTerm,
-    node,
-    stems_in,
-    walk,
-)
+from boundcalc.syntax.document.building import TWO, relation
+from boundcalc.syntax.document.terms import DOTS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, label_of, outside_means
 
 JENSEN = "Jensen's inequality"
@@ -31,7 +26,7 @@ _CURVATURES = {
     r"\log": "<=",
     r"\exp": ">=",
 }  # how the mean of the function compares with it at the mean
-_TWO, _MOST_MEANS = PaperTerm("number", "2"), 4
+_MOST_MEANS = 4
 _COVARIANCES = (r"\mathrm{Cov}", r"\mathrm{cov}", r"\Cov")
 
 
@@ -59,15 +54,15 @@ def _of_two_means(one: PaperTerm, other: PaperTerm, site: LawSite) -> Iterator[P
     roots = node("product", *(PaperTerm("function", r"\sqrt", (each,)) for each in (one, other)))
     both = node("product", a, b)
     size = PaperTerm("bracket", "|", (both,))
-    if twice == _TWO:
+    if twice == TWO:
         bodies = [size, both]
         if a.kind == b.kind == "norm" and a.value == b.value and a.value in ("2", *[""] * site.is_euclidean):
             vectors = a.parts[0], b.parts[0]
             bodies += [PaperTerm("bracket", "⟨", vectors)] * all(site.kinds.shape(x) == "vector" for x in vectors)
         yield from (relation("<=", over(one, body), roots) for body in bodies)
         yield relation("<=", PaperTerm("bracket", "|", (over(one, bodies[-1]),)), roots)
-        yield relation("<=", node("power", over(one, bodies[-1]), _TWO), node("product", one, other))
-    elif twice == node("product", _TWO, *twice.parts[-1:]) and site.is_met(
+        yield relation("<=", node("power", over(one, bodies[-1]), TWO), node("product", one, other))
+    elif twice == node("product", TWO, *twice.parts[-1:]) and site.is_met(
         PaperTerm("property", "integer", twice.parts[1:])
     ):
         yield relation("<=", over(one, node("power", size, twice.parts[1])), roots)
@@ -83,10 +78,10 @@ def _of_mean(mean: PaperTerm, kinds: Kinds) -> Iterator[PaperTerm]:
         yield relation(">=", mean, over(body, over(mean, body.parts[0])))
     if body.kind == "power" and body.parts[0] == PaperTerm("constant", "e"):
         yield relation(">=", mean, node("power", body.parts[0], over(mean, body.parts[1])))
-    if body.kind == "power" and body.parts[1] == _TWO and kinds.shape(base := body.parts[0]) == "scalar":
+    if body.kind == "power" and body.parts[1] == TWO and kinds.shape(base := body.parts[0]) == "scalar":
         for size in base, PaperTerm("bracket", "|", (base,)):
             yield relation("<=", over(mean, size), PaperTerm("function", r"\sqrt", (mean,)))
-            yield relation("<=", node("power", over(mean, size), _TWO), mean)
+            yield relation("<=", node("power", over(mean, size), TWO), mean)
 
 
 @identity("the tower property")

@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, because, law
+from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
@@ -16,13 +17,12 @@ from boundcalc.syntax.document.translation.shapes import is_linear_operator
 IsMet = Callable[[PaperTerm], bool]
 TRIANGLE, SQUARE = "the triangle inequality", "the sign of a square"
 HOELDER, OPERATOR = "Hölder's inequality", "the operator norm"
-_ZERO, _TWO, _INFINITY = PaperTerm("number", "0"), PaperTerm("number", "2"), PaperTerm("constant", r"\infty")
 _DUALS = {("2", "2"), ("", "*"), ("1", r"\infty")}
 _EUCLIDEAN_DUALS = {("", ""), ("", "2")}
 _OPERATOR_NORMS = (r"\mathrm{op}", "2", "F", "")
 _IS_NORM = re.compile(r"[1-9]?|\\infty|\\ell_\{(?:[1-9]|\\infty)\}|F|\*|\\mathrm\{op\}|\\mathcal *\{?[A-Z]\}?")
 _MAY_BE_NORM = re.compile(r"[pqn]|[^0/]*[A-Z][^0/]*|\\psi.*")
-_ONE, _ORDERS, _MOST_NORMS = PaperTerm("number", "1"), ("p", "q", "r"), 6
+_ORDERS, _MOST_NORMS = ("p", "q", "r"), 6
 
 
 @law
@@ -55,19 +55,19 @@ def _of_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if part.kind == "indicator" or part[:2] == ("mean", "P") and is_event(part.parts[0]):
             yield "an event's indicator is at most 1", at_most(part, PaperTerm("number", "1"))
         yield from _of_inner_product(part, kinds, labels, _DUALS | _EUCLIDEAN_DUALS if is_euclidean else _DUALS)
-        if part.kind == "power" and part.parts[1] == _TWO and part.parts[0][:2] == ("norm", "2"):
+        if part.kind == "power" and part.parts[1] == TWO and part.parts[0][:2] == ("norm", "2"):
             yield from _of_cross_term(part.parts[0].parts[0], kinds, labels)
         if part.kind == "power" and part.parts[1].value in ("2", "4") and kinds.shape(part) == "scalar":
-            yield SQUARE, at_most(_ZERO, part)
+            yield SQUARE, at_most(ZERO, part)
             yield from _of_squared_sum(part, kinds)
 
 
 def _is_at_least_one(order: PaperTerm, site: LawSite) -> bool:
     """It may be ∞, so the ways to state this are looked for as they stand."""
-    for least in _ONE, _TWO:
+    for least in ONE, TWO:
         bounds = [PaperTerm("relation", x, (order, least)) for x in (">=", ">")]
         bounds += [PaperTerm("relation", x, (least, order)) for x in ("<=", "<")]
-        spans = (PaperTerm("bracket", x, (least, _INFINITY)) for x in ("[]", "[)", "(]", "()"))
+        spans = (PaperTerm("bracket", x, (least, INFINITY)) for x in ("[]", "[)", "(]", "()"))
         if any(map(site.is_met, (*bounds, *(PaperTerm("relation", "in", (order, x)) for x in spans)))):
             return True
     return False
@@ -87,8 +87,8 @@ def _of_conjugate_orders(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     parts = list(dict.fromkeys(outer_parts(goal)))
     for pair in combinations(sorted({x.value for x in parts if x.kind == "norm"}.intersection(_ORDERS)), 2):
         orders = [PaperTerm("name", x) for x in pair]
-        sums = [node("sum", *each) for each in permutations(node("fraction", _ONE, x) for x in orders)]
-        is_conjugate = any(site.is_met(PaperTerm("relation", "=", (x, _ONE))) for x in sums)
+        sums = [node("sum", *each) for each in permutations(node("fraction", ONE, x) for x in orders)]
+        is_conjugate = any(site.is_met(PaperTerm("relation", "=", (x, ONE))) for x in sums)
         if is_conjugate and any(_is_at_least_one(x, site) for x in orders):
             yield from (each for x in parts for each in _of_inner_product(x, site.kinds, set(pair), {pair}))
 
@@ -128,7 +128,7 @@ def _of_cross_term(vector: PaperTerm, kinds: Kinds, labels: set[str]) -> Iterato
     """Those on what ‖u + v‖² multiplies out to."""
     if vector.kind == "sum" and [kinds.shape(x) for x in vector.parts] == ["vector"] * 2:
         u, v = (x.parts[0] if x.kind == "negative" else x for x in vector.parts)
-        yield from ((SQUARE, at_most(_ZERO, PaperTerm("bracket", "⟨", (x, x)))) for x in (u, v))
+        yield from ((SQUARE, at_most(ZERO, PaperTerm("bracket", "⟨", (x, x)))) for x in (u, v))
         factors = v.parts if v.kind == "product" else (v,)
         yield from _of_inner_product(node("product", node("transpose", u), *factors), kinds, labels, _DUALS)
 
@@ -136,17 +136,17 @@ def _of_cross_term(vector: PaperTerm, kinds: Kinds, labels: set[str]) -> Iterato
 def _of_squared_sum(square: PaperTerm, kinds: Kinds) -> Iterator[Law]:
     """‖Σ xᵢ‖² ≤ n Σ ‖xᵢ‖², and ‖E x‖² ≤ E ‖x‖²."""
     norm, exponent = square.parts
-    if norm.kind == "norm" and _IS_NORM.fullmatch(norm.value) and exponent == _TWO:
+    if norm.kind == "norm" and _IS_NORM.fullmatch(norm.value) and exponent == TWO:
         (inside,) = norm.parts
         factors = [x for x in inside.parts if kinds.shape(x) != "scalar"] if inside.kind == "product" else [inside]
         if len(factors) == 1 and is_linear_operator(whole := factors[0]):
             squares, count = (
                 whole._replace(parts=(body, *whole.parts[1:]))
-                for body in (node("power", norm._replace(parts=whole.parts[:1]), _TWO), PaperTerm("number", "1"))
+                for body in (node("power", norm._replace(parts=whole.parts[:1]), TWO), PaperTerm("number", "1"))
             )
             bound = squares if whole.kind == "mean" else node("product", count, squares)
             if whole.kind == "mean" or any(is_letter(x) for x in whole.parts[2].parts):
-                yield "Jensen's inequality", at_most(node("power", norm._replace(parts=(whole,)), _TWO), bound)
+                yield "Jensen's inequality", at_most(node("power", norm._replace(parts=(whole,)), TWO), bound)
 
 
 def runs_forward(integral: PaperTerm, is_met: IsMet) -> bool:
@@ -155,7 +155,7 @@ def runs_forward(integral: PaperTerm, is_met: IsMet) -> bool:
     if not over:
         return True
     x, lower = where.parts
-    is_endless = _INFINITY in over or lower == node("negative", _INFINITY)
+    is_endless = INFINITY in over or lower == node("negative", INFINITY)
     return x.value.islower() and (is_endless or is_met(at_most(lower, over[0])))
 
 
@@ -170,14 +170,14 @@ def inner_products(term: PaperTerm, kinds: Kinds) -> list[tuple[PaperTerm, ...]]
 
 
 def _of_inner_product(term: PaperTerm, kinds: Kinds, labels: set[str], duals: set[tuple[str, str]]) -> Iterator[Law]:
-    is_square = term.kind == "power" and term.parts[1] == _TWO
+    is_square = term.kind == "power" and term.parts[1] == TWO
     base = term.parts[0] if is_square else term
     for one, other in inner_products(base.parts[0] if is_square and _is_absolute_value(base, kinds) else base, kinds):
         value = PaperTerm("bracket", "⟨", (one, other))
-        yield from [(SQUARE, at_most(_ZERO, value._replace(parts=(one, one))))] * (not is_square)
+        yield from [(SQUARE, at_most(ZERO, value._replace(parts=(one, one))))] * (not is_square)
         for label, dual in sorted({pair[::step] for pair in duals if labels.issuperset(pair) for step in (1, -1)}):
             bound = node("product", PaperTerm("norm", label, (one,)), PaperTerm("norm", dual, (other,)))
             if is_square:
-                yield HOELDER, at_most(node("power", value, _TWO), node("power", bound, _TWO))
+                yield HOELDER, at_most(node("power", value, TWO), node("power", bound, TWO))
             for small in () if is_square else (value, node("negative", value), PaperTerm("bracket", "|", (value,))):
                 yield HOELDER, at_most(small, bound)

@@ -3,17 +3,8 @@
 from __future__ import annotations
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_plainly_random, running_in
-from boundcalc.syntax.document.terms import (
-    PaperTerm,
-    is_letter,
-    node,
-    stems_in,
-)
+from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in
 from boundcalc.syntax.document.translation.kinds import Kinds, has_drawn_norm
-
-
-def relation(sign: str, left: PaperTerm, right: PaperTerm) -> PaperTerm:
-    return PaperTerm("relation", sign, (left, right))
 
 
 def over(operator: PaperTerm, body: PaperTerm) -> PaperTerm:

@@ -7,11 +7,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
-from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because, identity
-from boundcalc.checking.papers.rewriting.points import (
-    INFINITY,
-    ONE,
+from boundcalc.checking.papers.rewriting.laws.points import (
     Offset,
     at_most,
     at_point,
@@ -22,12 +18,14 @@ from boundcalc.checking.papers.rewriting.points import (
     factors_of,
     granted,
     is_number,
-    joined,
     offset_of,
     sole_variable,
 )
+from boundcalc.checking.papers.rewriting.laws.ranges import over
+from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because, identity
 from boundcalc.checking.papers.rewriting.scopes import parts_with_scopes
 from boundcalc.checking.papers.usual import COUNTS
+from boundcalc.syntax.document.building import INFINITY, ONE, combined, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS
 
@@ -52,7 +50,7 @@ class _RunningSum(NamedTuple):
 
     def made_of(self, parts: list[PaperTerm], *conditions: PaperTerm) -> Replacement | None:
         grounds = granted(self.site, *(each for each in conditions if INFINITY not in each.parts))
-        return None if grounds is None else Replacement(joined(_KINDS[self.term.value], parts), grounds)
+        return None if grounds is None else Replacement(combined(_KINDS[self.term.value], parts), grounds)
 
 
 def _commutes(term: PaperTerm, site: LawSite) -> bool:
@@ -121,7 +119,7 @@ def _shifted(run: _RunningSum, _: list[_RunningSum]) -> Replacement | None:
         return None
     parts = []
     for by, alike in shifts.items():
-        moved = at_point(joined(_KINDS[run.term.value], alike), run.x, Offset((run.x,), 0).plus(-by), run.site.kinds)
+        moved = at_point(combined(_KINDS[run.term.value], alike), run.x, Offset((run.x,), 0).plus(-by), run.site.kinds)
         parts.append(between(run.term, moved, run.x, run.lower.plus(by), run.upper.plus(by)))
     return run.made_of(parts)
 

@@ -13,13 +13,12 @@ from boundcalc.checking.papers.rewriting.combination import KnownGap, combinatio
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
 from boundcalc.checking.papers.rewriting.forms.polynomials import TooLarge
-from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, parts_with_scopes
+from boundcalc.syntax.document.building import ONE, ZERO, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node
 from boundcalc.syntax.document.translation.kinds import Kinds
 
-ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
 OPPOSITE_ORDERS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGNS = {"=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_SPLITS, _MOST_TARGETS = 3, 3

@@ -14,13 +14,10 @@ from dataclasses import replace
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
-    ONE,
     OPPOSITE_ORDERS,
-    TWO,
-    ZERO,
     Inequalities,
     all_of,
     is_inequality,
@@ -30,6 +27,7 @@ from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
     signed_parts,
     slack,
 )
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_continuum

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import ONE, ZERO, larger_first, replaced
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import larger_first, replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import stated_on
+from boundcalc.syntax.document.building import ONE, ZERO, outer_factors, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in, walk
 
 _POINTS = PaperTerm("name", r"a^{\circ}"), PaperTerm("name", r"b^{\circ}")  # unlike any name of a paper
@@ -23,10 +24,10 @@ def _contraction(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         supremum = mean.parts[0]
         if supremum[:2] not in (("operator", r"\sup"), ("operator", r"\max")) or not is_explicit(supremum):
             continue
-        *scale, total = _factors(supremum.parts[0])
+        *scale, total = outer_factors(supremum.parts[0])
         if total[:2] != ("operator", r"\sum") or len(running(total)) != 1:
             continue
-        *weights, value = _factors(total.parts[0])
+        *weights, value = outer_factors(total.parts[0])
         averaging, index, own = Averaging(mean, site), PaperTerm("name", min(running(total))), running(supremum)
         signs = [x for x in weights if x.kind == "name" and x.parts == (index,) and x.value in averaging.signs()]
         others = node("list", *scale, *weights, *total.parts[1:])
@@ -47,10 +48,6 @@ def _contraction(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 yield because("the contraction lemma") + grounds + averaging.grounds, relation("<=", mean, bound)
 
 
-def _factors(term: PaperTerm) -> tuple[PaperTerm, ...]:
-    return term.parts if term.kind == "product" else (term,)
-
-
 def _lipschitz(value: PaperTerm, site: LawSite) -> Iterator[tuple[PaperTerm, PaperTerm, Rewritten]]:
     """The argument of its outermost function, and a Lipschitz constant of that function."""
     if value[:2] == ("bracket", "|") and len(value.parts) == 1:
@@ -61,7 +58,7 @@ def _lipschitz(value: PaperTerm, site: LawSite) -> Iterator[tuple[PaperTerm, Pap
         change = _distance(*(node("call", value.parts[0], x) for x in _POINTS))
         for fact, bound in stated_on(change, site):
             if bound.value in ORDERS and larger_first(bound)[1] == change:
-                *constant, step = _factors(larger_first(bound)[0])
+                *constant, step = outer_factors(larger_first(bound)[0])
                 if step == _distance(*_POINTS) and not any(x in _POINTS for each in constant for x in walk(each)):
                     yield value.parts[1], node("product", ONE, *constant), because(fact)
 

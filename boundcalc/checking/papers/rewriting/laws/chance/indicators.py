@@ -7,22 +7,12 @@ from contextlib import suppress
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.events import inside, may_leave, measured, on_its_condition
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
-    ONE,
-    TWO,
-    ZERO,
-    is_inequality,
-    larger_first,
-    replaced,
-)
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import as_formula, ends_of, follows, members_of
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, outer_factors, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
-
-
-def _factors(term: PaperTerm) -> tuple[PaperTerm, ...]:
-    return term.parts if term.kind == "product" else (term,)
 
 
 def _shows(term: PaperTerm, stems: frozenset[str], site: LawSite) -> bool:
@@ -35,7 +25,7 @@ def _layer_cake(term: PaperTerm, site: LawSite) -> Replacement | None:
     """The integral of p t^(p − 1) P(Y > t) over t > 0 is the mean of the pth power of the positive part of Y."""
     if term[:2] != ("operator", r"\int") or [x.value for x in term.parts[2].parts] != [r"\infty"]:
         return None
-    *weights, tail = _factors(term.parts[0])
+    *weights, tail = outer_factors(term.parts[0])
     each, (start,) = measured(tail, site.kinds), term.parts[1].parts
     if each is None or start.parts[1:] != (ZERO,) or not is_inequality(each.event, site.kinds):
         return None
@@ -60,7 +50,7 @@ def _layer_cake(term: PaperTerm, site: LawSite) -> Replacement | None:
 
 
 def _is_even_power(term: PaperTerm, site: LawSite) -> bool:
-    if term.kind != "power" or len(factors := _factors(term.parts[1])) != 2:
+    if term.kind != "power" or len(factors := outer_factors(term.parts[1])) != 2:
         return False
     return factors[0] == TWO and site.is_met(PaperTerm("property", "integer", factors[1:]))
 
@@ -80,7 +70,7 @@ def _over_values(term: PaperTerm, site: LawSite) -> Replacement | None:
         return None
     if not any(part[:2] == ("relation", "=") for part in walk(term.parts[0])):
         return None
-    factors, x, kinds = _factors(term.parts[0]), PaperTerm("name", min(own)), site.kinds
+    factors, x, kinds = outer_factors(term.parts[0]), PaperTerm("name", min(own)), site.kinds
     if hidden_in(term.parts[0], own, kinds.traits) or any(kinds.shape(each) != "scalar" for each in factors[:-1]):
         return None
     for at, factor in enumerate(factors):
@@ -97,7 +87,7 @@ def _over_values(term: PaperTerm, site: LawSite) -> Replacement | None:
             is_apart = is_apart and not _shows(node("list", *rest, *term.parts[1:], x), running(factor), site)
         if is_apart and kinds.shape(factor) == "scalar":
             body = node("indicator", factor.parts[0]) if factor.value == "P" else factor.parts[0]
-            inner = over(term, node("product", *rest, *_factors(body)))
+            inner = over(term, node("product", *rest, *outer_factors(body)))
             if isinstance(found := _over_values(inner, site.at(site.around.within(factor))), Replacement):
                 return found._replace(term=over(factor._replace(value=factor.value.replace("P", "E")), found.term))
     return None

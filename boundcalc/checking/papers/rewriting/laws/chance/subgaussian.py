@@ -11,23 +11,15 @@ from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
-    ONE,
-    TWO,
-    ZERO,
-    is_inequality,
-    larger_first,
-    replaced,
-    slack,
-)
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, replaced, slack
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows, members_of, stated_on
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, relation, square
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, is_count, is_estimate, label_of, outside_means
 from boundcalc.syntax.document.translation.matrices import is_exponential
 
-_NONE = node("list")
 _IS_SPREAD = r"\text{that the variance proxy is positive}"
 
 
@@ -50,7 +42,9 @@ def tail_bounds(event: PaperTerm, probability: PaperTerm, site: LawSite) -> Iter
                 break
             is_spread = relation(">", variance, ZERO)
             grounds += why + is_beyond + (follows(is_spread, site) or because(presumed=[_IS_SPREAD]))
-            tails.append(_exp(node("negative", node("fraction", _square(centre), node("product", TWO, variance)))))
+            tails.append(
+                exponential(node("negative", node("fraction", square(centre), node("product", TWO, variance))))
+            )
         else:
             yield grounds, node("sum", *tails)
 
@@ -62,7 +56,7 @@ def mean_bounds(mean: PaperTerm, site: LawSite) -> Iterator[Law]:
     reading, site = _Proxies(mean, site), site.at(site.around.within(mean))
     if is_exponential(body):
         for centre, variance, why in reading.of(body.parts[-1], site):
-            bound = _exp(node("sum", centre, node("fraction", variance, TWO)))
+            bound = exponential(node("sum", centre, node("fraction", variance, TWO)))
             yield because("the sub-Gaussian moment bound") + why + reading.grounds, relation("<=", mean, bound)
     if body.kind != "operator" or not is_explicit(body):
         return
@@ -76,11 +70,11 @@ def mean_bounds(mean: PaperTerm, site: LawSite) -> Iterator[Law]:
     for centre, variance, why in reading.of(term, site):
         if site.is_met(relation("<=", centre, ZERO)) and site.is_met(relation(">=", centre, ZERO)):
             largest = over(body, variance) if running(body) & stems_in(variance) else variance
-            square = node("product", TWO, largest, PaperTerm("function", r"\log", (count,)))
+            radicand = node("product", TWO, largest, PaperTerm("function", r"\log", (count,)))
             if not running(body) & site.kinds.traits.behind(stems_in(variance)):
                 yield (
                     because("Massart's lemma") + why + reading.grounds,
-                    relation("<=", mean, PaperTerm("function", r"\sqrt", (square,))),
+                    relation("<=", mean, PaperTerm("function", r"\sqrt", (radicand,))),
                 )
 
 
@@ -116,7 +110,7 @@ class _Proxies:
             def at(value: PaperTerm) -> PaperTerm:
                 return term._replace(parts=tuple(value if i in varying else part for i, part in enumerate(parts)))
 
-            scale = _square(at(ONE)) if kind in ("product", "fraction") else ONE
+            scale = square(at(ONE)) if kind in ("product", "fraction") else ONE
             return [_Proxy(at(m), node("product", scale, v), why) for m, v, why in self.of(parts[varying[0]], site)]
         if term[:2] == ("operator", r"\sum"):
             return self._of_sum(term, site)
@@ -144,7 +138,7 @@ class _Proxies:
             return
         if x.kind == "name" and any(index.kind == "name" and index.parts for index in x.parts):
             return  # the index of X_{i_t} may be chosen from the draws
-        mean = PaperTerm("mean", "E", (x, _NONE, _NONE))
+        mean = PaperTerm("mean", "E", (x, NONE, NONE))
         stated = [(because(fact), each) for fact, each in stated_on(node("list", x, mean), site)]
         equations = ((why, each.parts) for why, each in stated if each.value in ("=", ":="))
         centres = [(why, sides[sides[0] == mean]) for why, sides in equations if mean in sides]
@@ -156,7 +150,7 @@ class _Proxies:
                 yield _Proxy(value, variance, why + reason)
         ranges = [(why, larger_first(each)) for why, each in stated if is_inequality(each, site.kinds)]
         for why, each in stated:
-            if each == relation("=", _square(x), ONE):
+            if each == relation("=", square(x), ONE):
                 ranges += [(why, (ONE, x)), (why, (x, node("negative", ONE)))]
         for why, (large, small) in list(ranges):
             if small == PaperTerm("bracket", "|", (x,)):
@@ -166,7 +160,7 @@ class _Proxies:
             for at in (1, 0)
         )
         for (below, a), (above, b) in zip(lower[-1:], upper[-1:], strict=False):
-            variance = _square(node("fraction", node("sum", b, node("negative", a)), TWO))
+            variance = square(node("fraction", node("sum", b, node("negative", a)), TWO))
             yield from (_Proxy(m, variance, because("Hoeffding's lemma") + below + above + why) for why, m in centres)
 
     def _by_moments(self, x: PaperTerm, site: LawSite) -> Iterator[_Proxy]:
@@ -190,10 +184,8 @@ class _Proxies:
                     half = substituted(bound.parts[-1], {rate: ONE})
                 except LookupError:
                     continue
-                anywhere = site.at(
-                    site.around.within(PaperTerm("operator", r"\sum", (rate, node("list", rate), _NONE)))
-                )
-                is_square = anywhere.is_met(relation("<=", bound.parts[-1], node("product", _square(rate), half)))
+                anywhere = site.at(site.around.within(PaperTerm("operator", r"\sum", (rate, node("list", rate), NONE))))
+                is_square = anywhere.is_met(relation("<=", bound.parts[-1], node("product", square(rate), half)))
                 if is_square and self.is_fixed(node("list", centre, half), site):
                     yield _Proxy(centre, node("product", TWO, half), because(fact))
 
@@ -207,11 +199,3 @@ def _may_be_fitted(body: PaperTerm, count: PaperTerm, site: LawSite) -> bool:
 
 def _is_absolute(term: PaperTerm) -> bool:
     return term[:2] == ("bracket", "|") and len(term.parts) == 1
-
-
-def _square(term: PaperTerm) -> PaperTerm:
-    return node("power", term, TWO)
-
-
-def _exp(term: PaperTerm) -> PaperTerm:
-    return PaperTerm("function", r"\exp", (term,))

@@ -7,16 +7,9 @@ from collections.abc import Iterator
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.chance.subgaussian import mean_bounds, tail_bounds
 from boundcalc.checking.papers.rewriting.laws.events import UNION_BOUND, by_side, inside, may_leave, measured
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
+from boundcalc.checking.papers.rewriting.laws.ranges import over
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
-    ONE,
-    TWO,
-    ZERO,
-    is_inequality,
-    larger_first,
-    slack,
-)
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, slack
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import (
     as_formula,
     follows,
@@ -24,6 +17,7 @@ from boundcalc.checking.papers.rewriting.outcomes.tableaux import (
     stated_on,
     without_extremum,
 )
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_exponential
 

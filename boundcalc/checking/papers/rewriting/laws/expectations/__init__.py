@@ -1,5 +1,4 @@
-"""The laws that need to know what a mean runs over, and with which law. They are trusted."""
+"""The laws that need to know what a mean runs over, and with which law.
 
-from boundcalc.checking.papers.rewriting.laws.expectations import averaging, moments, symmetry
-
-__all__ = ["averaging", "moments", "symmetry"]
+Trusted: a fault here can make an answer wrong.
+"""

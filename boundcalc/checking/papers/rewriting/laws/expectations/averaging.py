@@ -5,10 +5,11 @@ from __future__ import annotations
 from boundcalc.checking.papers.premises.properties.copies import COPIES
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.forms.draws import draws_of, stems_of, subscript_of
-from boundcalc.checking.papers.rewriting.laws.expectations.held import NONE, ONE, Averaging, is_usual, listed
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, is_usual, listed
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
+from boundcalc.syntax.document.building import NONE, ONE
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 

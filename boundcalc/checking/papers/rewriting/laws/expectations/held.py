@@ -22,9 +22,10 @@ from boundcalc.checking.papers.rewriting.forms.draws import (
 )
 from boundcalc.checking.papers.rewriting.forms.operators import bare_functions
 from boundcalc.checking.papers.rewriting.forms.places import CHANCE
-from boundcalc.checking.papers.rewriting.laws.ranges import relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, relation
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import (
     Kinds,
@@ -35,8 +36,6 @@ from boundcalc.syntax.document.translation.kinds import (
     outside_means,
 )
 
-ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
-NONE = node("list")
 _FILTRATION = re.compile(r"\\math(?:cal|scr) *\{?[FGH]\}?$")
 _USUAL_LAW = re.compile(r"[PpD]|\\math(?:cal|bb)\{[PD]\}|\\mu")
 _CHOSEN = re.compile(r"^(?!\\beta).*\*|dagger|max|min|opt|best|^\\tau$")  # an optimiser, or a stopping time

@@ -11,18 +11,11 @@ from boundcalc.checking.papers.premises.properties.distributions import normal_g
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import (
-    NONE,
-    ONE,
-    TWO,
-    ZERO,
-    Averaging,
-    bound_in,
-    mean_of,
-)
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
 from boundcalc.checking.papers.rewriting.laws.expectations.quadratic_forms import contracted
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation, running
+from boundcalc.checking.papers.rewriting.laws.ranges import over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, relation, sum_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_exponential
@@ -100,10 +93,6 @@ def _joined(whole: PaperTerm, factors: list[NoiseTerm]) -> NoiseTerm:
     return NoiseTerm(body, noises, tuple(each for x in factors for each in x.sums))
 
 
-def _total(terms: list[PaperTerm]) -> PaperTerm:
-    return node("sum", *terms) if terms[1:] else terms[0] if terms else ZERO
-
-
 def _diagonal(term: NoiseTerm, stem: str) -> list[NoiseTerm] | None:
     """What is left of it in the mean, if its noises are centred and independent: the terms with one noise twice."""
     if term.noises is None or len(term.noises) != 2:
@@ -153,13 +142,13 @@ def _of_signs(term: PaperTerm, site: LawSite) -> Replacement | None:
             return [x._replace(body=swapped(x.body, dict.fromkeys(x.noises or (), ONE))).whole() for x in left]
 
         if is_exponential(mean.body) and (line := _line(mean, stem)):
-            signed = (_exp(node("sum", line[1], each)) for each in (line[2], node("negative", line[2])))
+            signed = (exponential(node("sum", line[1], each)) for each in (line[2], node("negative", line[2])))
             body = node("fraction", node("sum", *signed), TWO)
         else:
             terms = _expanded(mean.body, stem, is_sign, site)
             if (kept := [x for each in terms for x in without_cross_terms(each)]) == [x.whole() for x in terms]:
                 continue
-            body = _total(kept)
+            body = sum_of(kept)
         if mean.draws:
             is_free = mean.is_fixed(body, but=mean.drawn)
             return mean.result(mean.over(body, mean.draws) if is_free else over(term, body))
@@ -197,9 +186,9 @@ def _of_centred(term: PaperTerm, site: LawSite) -> Replacement | None:
         left = [_diagonal(each, stem) for each in terms]
         kept = [x for each, own in zip(terms, left, strict=True) for x in ([each] if own is None else own)]
         if is_known and all(each.noises == () or own is not None for each, own in zip(terms, left, strict=True)):
-            return mean.result(_total([_at_variance(x, stem, spread or ZERO) for x in kept]))
+            return mean.result(sum_of([_at_variance(x, stem, spread or ZERO) for x in kept]))
         if kept != terms and not is_known:
-            body = _total([x.whole() for x in kept])
+            body = sum_of([x.whole() for x in kept])
             return mean.result(mean_of(body) if stem in stems_in(body) else body)
     return None
 
@@ -211,10 +200,6 @@ def _at_variance(term: NoiseTerm, stem: str, spread: PaperTerm) -> PaperTerm:
     (index,) = next(x for x in walk(term.noises[0]) if x.value == stem).parts
     rest = swapped(term.body, dict.fromkeys(term.noises, ONE))
     return term._replace(body=node("product", swapped(spread, {EVERY: index}), rest)).whole()
-
-
-def _exp(exponent: PaperTerm) -> PaperTerm:
-    return PaperTerm("function", r"\exp", (exponent,))
 
 
 def _sole(mean: Averaging, stem: str) -> PaperTerm | None:
@@ -231,7 +216,7 @@ def _line(mean: Averaging, stem: str) -> tuple[PaperTerm, PaperTerm, PaperTerm] 
     terms = _expanded(exponent, stem, x.__eq__, mean.site)
     if any(each.noises not in ((), (x,)) for each in terms):
         return None
-    a, b = (_total([swapped(each.whole(), {x: ONE}) for each in terms if each.noises == of]) for of in ((), (x,)))
+    a, b = (sum_of([swapped(each.whole(), {x: ONE}) for each in terms if each.noises == of]) for of in ((), (x,)))
     return x, a, b
 
 
@@ -276,9 +261,9 @@ def _of_moments(term: PaperTerm, site: LawSite) -> Replacement | None:
         is_generating = term.value == "E" and is_normal and is_exponential(mean.body)
         if is_generating and centre and spread and (line := _line(mean, stem)):
             half = node("fraction", node("product", node("power", line[2], TWO), spread), TWO)
-            return mean.result(_exp(node("sum", line[1], node("product", line[2], centre), half)))
+            return mean.result(exponential(node("sum", line[1], node("product", line[2], centre), half)))
         with suppress(LookupError):
-            return mean.result(_total(list(_by_moments(mean, x, centre, spread))))
+            return mean.result(sum_of(list(_by_moments(mean, x, centre, spread))))
     return None
 
 
@@ -290,7 +275,7 @@ def _by_moments(
     if mean.mean.value == "Var":
         if any(each.noises not in ((), (x,)) for each in terms) or kinds.shape(mean.body) not in ("scalar", "vector"):
             raise LookupError
-        line = _total([each.whole() for each in terms if each.noises])
+        line = sum_of([each.whole() for each in terms if each.noises])
         square = node("product", line, line if kinds.shape(line) == "scalar" else node("transpose", line))
         terms, centre = _expanded(square, x.value, x.__eq__, mean.site), ZERO
     if centre is None or (centre != ZERO and kinds.shape(centre) != kinds.shape(x)):

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import (
-    ONE,
-)
 from boundcalc.checking.papers.rewriting.laws.ranges import over
+from boundcalc.syntax.document.building import ONE
 from boundcalc.syntax.document.terms import PaperTerm, node, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, family_of, is_identity
 

@@ -1,3 +1,4 @@
-"""The laws and identities of suprema and infima. Trusted."""
+"""The laws and identities of suprema and infima.
 
-from boundcalc.checking.papers.rewriting.laws.extrema import bounds, classes, identities, simplex  # noqa: F401
+Trusted: a fault here can make an answer wrong.
+"""

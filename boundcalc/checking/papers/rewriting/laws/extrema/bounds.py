@@ -11,13 +11,8 @@ from itertools import combinations, permutations, product
 from boundcalc.checking.papers.rewriting.descent import Descent, Subgoal
 from boundcalc.checking.papers.rewriting.equations import matched, outer_parts
 from boundcalc.checking.papers.rewriting.instantiation import Instantiation
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, range_of, relation, running
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.points import (
+from boundcalc.checking.papers.rewriting.laws.points import (
     DIRECTIONS,
-    INFINITY,
-    ONE,
-    ZERO,
     at_point,
     conditions_at,
     conditions_on,
@@ -25,18 +20,19 @@ from boundcalc.checking.papers.rewriting.points import (
     ends_of,
     factors_of,
     is_finite,
-    joined,
     membership,
     sole_variable,
     unwritten_start,
 )
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, range_of, running
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
+from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO, combined, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, runs_over_integers
 from boundcalc.syntax.document.translation.matrices import is_capital
 
 _MOST_EXTREMA, _MOST_POINTS = 4, 4
 _EACH_TERM, _SUM = "an extremum bounds each of its terms", ("operator", r"\sum")
-_TWO = PaperTerm("number", "2")
 _QUANTITIES = ("call", "name", "operator", "norm", "bracket", "mean", "product")
 
 
@@ -229,7 +225,7 @@ def _by_extremum(
     for value, grounds in terms:
         grounds += because("a sum is bounded through its extreme term")
         sized = value.parts[0] if value[:2] == ("bracket", "|") and len(value.parts) == 1 and is_upper else None
-        term = _replaced(body, node("power", sized or value, _TWO), node("power", value, _TWO))
+        term = _replaced(body, node("power", sized or value, TWO), node("power", value, TWO))
         if (bound := _replaced(term, value, extremum)) != term:
             pair = (value, extremum)[:: 1 if is_upper else -1]
             if _follows((term, bound)[:: 1 if is_upper else -1], pair, inside):
@@ -253,7 +249,7 @@ def _quotient(term: PaperTerm, divisor: PaperTerm, kinds: Kinds) -> PaperTerm | 
     """Its other factors, if all are numbers and it has those of the divisor."""
     factors, wanted = Counter(factors_of(term)), Counter(factors_of(divisor))
     is_plain = wanted <= factors and all(kinds.shape(each) == "scalar" for each in factors)
-    return joined("product", (factors - wanted).elements()) if is_plain else None
+    return combined("product", (factors - wanted).elements()) if is_plain else None
 
 
 def _range_of(operator: PaperTerm, x: PaperTerm, name: PaperTerm, kinds: Kinds) -> list[PaperTerm] | None:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_integers, running_in
-from boundcalc.checking.papers.rewriting.laws.ranges import relation
+from boundcalc.checking.papers.rewriting.laws.points import at_point, depends_on, is_extremum, sole_variable
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because, identity
-from boundcalc.checking.papers.rewriting.points import at_point, depends_on, is_extremum, sole_variable
+from boundcalc.syntax.document.building import relation
 from boundcalc.syntax.document.notation.sets import set_builder
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.matrices import is_capital

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
-from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, relation, running
-from boundcalc.checking.papers.rewriting.laws.site import LawSite, identity
-from boundcalc.checking.papers.rewriting.points import (
+from boundcalc.checking.papers.rewriting.laws.points import (
     DIRECTIONS,
-    ZERO,
     depends_on,
     factors_of,
     is_extremum,
     is_number,
-    joined,
     sole_variable,
 )
+from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, running
+from boundcalc.checking.papers.rewriting.laws.site import LawSite, identity
+from boundcalc.syntax.document.building import ZERO, combined, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_capital, is_exponential
 
@@ -49,7 +48,7 @@ def _without_factor(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     if not any(each.kind not in ("number", "name", "fraction") for each in fixed):
         return None
     fixed = [each for each in fixed if site.is_met(relation(">=", each, ZERO))]
-    return joined("product", [*fixed, over(term, joined("product", (x for x in factors if x not in fixed)))])
+    return combined("product", [*fixed, over(term, combined("product", (x for x in factors if x not in fixed)))])
 
 
 def _has_unknown(term: PaperTerm) -> bool:
@@ -135,7 +134,7 @@ def coefficient(term: PaperTerm, w: PaperTerm, site: LawSite) -> PaperTerm | Non
             other = b if a == w else a if b == w else None
             return other if other and is_fixed(other) and shape(other) == "vector" else None
         case PaperTerm("product", _, (PaperTerm("transpose", _, (a,)), *after)) if a == w:
-            return other if is_fixed(other := joined("product", after)) and shape(other) == "vector" else None
+            return other if is_fixed(other := combined("product", after)) and shape(other) == "vector" else None
         case PaperTerm("sum" | "negative" | "guess", _, parts):
             found = [each for part in parts if (each := coefficient(part, w, site))]
             return term._replace(parts=tuple(found)) if len(found) == len(parts) else None
@@ -144,7 +143,7 @@ def coefficient(term: PaperTerm, w: PaperTerm, site: LawSite) -> PaperTerm | Non
         case PaperTerm("product" | "fraction"):
             factors = factors_of(term)
             numbers = [each for each in factors if is_fixed(each) and shape(each) == "scalar"]
-            rest = joined("product", (each for each in factors if each not in numbers))
+            rest = combined("product", (each for each in factors if each not in numbers))
             if numbers and (inner := coefficient(rest, w, site)):
                 return node("product", *numbers, inner)
     return None

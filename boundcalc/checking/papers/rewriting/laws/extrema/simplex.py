@@ -6,11 +6,8 @@ from collections.abc import Iterator
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.extrema.identities import coefficient
-from boundcalc.checking.papers.rewriting.laws.ranges import over, relation
-from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
-from boundcalc.checking.papers.rewriting.points import (
+from boundcalc.checking.papers.rewriting.laws.points import (
     DIRECTIONS,
-    ONE,
     between,
     depends_on,
     ends_of,
@@ -18,6 +15,9 @@ from boundcalc.checking.papers.rewriting.points import (
     membership,
     sole_variable,
 )
+from boundcalc.checking.papers.rewriting.laws.ranges import over
+from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
+from boundcalc.syntax.document.building import ONE, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 
 _NAME = "the probability simplex"

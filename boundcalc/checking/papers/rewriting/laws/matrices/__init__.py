@@ -2,7 +2,3 @@
 
 Trusted: a fault here can make an answer wrong.
 """
-
-from boundcalc.checking.papers.rewriting.laws.matrices import arrays, bounds, coordinates, entries, inverses, spectra
-
-__all__ = ["arrays", "bounds", "coordinates", "entries", "inverses", "spectra"]

@@ -9,11 +9,11 @@ from itertools import combinations, permutations
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.norms import HOELDER, OPERATOR, at_most, inner_products
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
+from boundcalc.syntax.document.building import ONE, ZERO, square
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.linear import has_entries
 from boundcalc.syntax.document.translation.matrices import factors_in
 
-_ZERO, _ONE, _TWO = (PaperTerm("number", x) for x in "012")
 _MAX, _OP = r"\infty", r"\mathrm{op}"
 _ORDERS = ("1", "2", _MAX)  # the largest norm first
 _HILBERT = re.compile(r"\\mathcal *\{?H\}?")
@@ -22,10 +22,6 @@ _MOST = 6
 
 def _norm(term: PaperTerm, label: str) -> PaperTerm:
     return PaperTerm("norm", label, (term,))
-
-
-def _square(term: PaperTerm) -> PaperTerm:
-    return node("power", term, _TWO)
 
 
 def _equal(one: PaperTerm, other: PaperTerm) -> PaperTerm:
@@ -39,7 +35,7 @@ def _norms_in(goal: PaperTerm) -> list[PaperTerm]:
 def _with_square(small: PaperTerm, large: PaperTerm, goal: PaperTerm) -> Iterator[PaperTerm]:
     """An inequality whose smaller side is not negative, and its square if the link has one of that side."""
     yield at_most(small, large)
-    yield from [at_most(_square(small), _square(large))] * (_square(small) in walk(goal))
+    yield from [at_most(square(small), square(large))] * (square(small) in walk(goal))
 
 
 @law
@@ -84,7 +80,7 @@ def _of_signs(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             and site.kinds.shape(signs) == site.kinds.shape(x) == "vector"
         ):
             yield "the vector of signs", _equal(PaperTerm("bracket", "⟨", (signs, x)), _norm(x, "1"))
-            yield "the vector of signs", at_most(_norm(signs, _MAX), _ONE)
+            yield "the vector of signs", at_most(_norm(signs, _MAX), ONE)
 
 
 @law
@@ -104,10 +100,10 @@ def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if inside.kind == "transpose":
             yield OPERATOR, _equal(norm, _norm(inside.parts[0], norm.value))
         for vector in (
-            x for x in norms if x.value == "2" and shape(x.parts[0]) == "vector" and _square(x) in walk(goal)
+            x for x in norms if x.value == "2" and shape(x.parts[0]) == "vector" and square(x) in walk(goal)
         ):
             image = _norm(node("product", inside, *vector.parts), "2")
-            yield OPERATOR, at_most(_square(image), _square(node("product", norm, vector)))
+            yield OPERATOR, at_most(square(image), square(node("product", norm, vector)))
     for part in dict.fromkeys(outer_parts(goal)) if matrices else ():
         for value, bound in _bilinear(part, matrices, site):
             yield from ((HOELDER, at_most(x, bound)) for x in (value, node("negative", value)))
@@ -166,7 +162,7 @@ def _as_quadratic_forms(link: PaperTerm, site: LawSite) -> Replacement | None:
         return None
     parts = (x for term in (link, *(fact.term for fact in site.facts())) for x in walk(term))
     named = [x for x in parts if x.kind == "name" and site.kinds.shape(x) == "matrix"]
-    matrices = {_spelling(latex(x)): x for name in named for x in (name, node("power", name, node("negative", _ONE)))}
+    matrices = {_spelling(latex(x)): x for name in named for x in (name, node("power", name, node("negative", ONE)))}
     needs: dict[str, None] = {}
 
     def visit(term: PaperTerm) -> PaperTerm:
@@ -201,7 +197,7 @@ def _of_weighted_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
 
 def _on_size(value: PaperTerm, bound: PaperTerm) -> Iterator[PaperTerm]:
     yield from (at_most(x, bound) for x in (value, node("negative", value), PaperTerm("bracket", "|", (value,))))
-    yield at_most(_square(value), _square(bound))
+    yield at_most(square(value), square(bound))
 
 
 def _spelling(text: str) -> str:
@@ -243,7 +239,7 @@ def _of_stated_sizes(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         norm, size = fact.term.parts
         if norm.parts[0] in parts and shape(size) == "scalar":
             sign = "=" if fact.term.value == "=" else "<="
-            for power in [x for x in "24" if x == "2" or size == _ONE]:
+            for power in [x for x in "24" if x == "2" or size == ONE]:
                 powers = tuple(node("power", x, PaperTerm("number", power)) for x in (norm, size))
                 yield because(fact), PaperTerm("relation", sign, powers)
     members = [
@@ -257,7 +253,7 @@ def _of_stated_sizes(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 needs = rf"{latex(complement)} \text{{ to be the complement in }} {label}"
                 yield (
                     because(one, other, presumed=[needs]),
-                    _equal(node("subscript", value, PaperTerm("name", label)), _ZERO),
+                    _equal(node("subscript", value, PaperTerm("name", label)), ZERO),
                 )
             elif labels <= {"", "2"}:
-                yield because(one, other), _equal(value, _ZERO)
+                yield because(one, other), _equal(value, ZERO)

@@ -15,6 +15,7 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.laws.matrices.diagonals import Diagonals
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because, identity
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, is_labelled_bracket, parts_with_scopes
+from boundcalc.syntax.document.building import ONE, TWO
 from boundcalc.syntax.document.notation.cursor import NotUnderstood
 from boundcalc.syntax.document.notation.ellipses import folded
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
@@ -23,7 +24,6 @@ from boundcalc.syntax.document.translation.operators import nested
 from boundcalc.syntax.document.translation.shapes import family_of, is_identity, is_linear_operator
 
 Indices = tuple[PaperTerm | None, PaperTerm | None]  # on the two axes; an axis without one is left whole
-_ONE, _TWO = PaperTerm("number", "1"), PaperTerm("number", "2")
 _ALL = node("list")  # the length of an axis whose sum has no limits
 _AXES = {"scalar": (), "vector": (0,), "row": (1,), "matrix": (0, 1)}
 _ENTRYWISE = ("sum", "negative", "guess", "hadamard")
@@ -151,7 +151,7 @@ class _Coordinates:
                 return self._at(parts[0], (indices[0], (*indices, None)[1]))
         order = (shapes[0], value or "2" * self._site.is_euclidean) if kind == "norm" else None
         if order in (("vector", "2"), ("matrix", "F")):
-            squares = self._over_entries(r"\sum", parts[0], lambda x: node("power", x, _TWO))
+            squares = self._over_entries(r"\sum", parts[0], lambda x: node("power", x, TWO))
             return PaperTerm("function", r"\sqrt", (squares,))
         if order in (("vector", "1"), ("vector", r"\infty")):
             sign = r"\sum" if value == "1" else r"\max"
@@ -185,7 +185,7 @@ class _Coordinates:
             needs = rf"{latex(whole)} \text{{ to have }} {latex(length)} \text{{ {things}}}"
             everything = rf"\text{{an index without limits to run over all {things} of }} {latex(whole)}"
             self.grounds += because(presumed=[everything if length == _ALL else needs])
-        where = node("list", i if length == _ALL else PaperTerm("relation", "=", (i, _ONE)))
+        where = node("list", i if length == _ALL else PaperTerm("relation", "=", (i, ONE)))
         return PaperTerm("operator", sign, (body, where, _ALL if length == _ALL else node("list", length)))
 
     def _owners(self, term: PaperTerm, axis: int) -> Iterator[tuple[PaperTerm, int]]:
@@ -299,7 +299,7 @@ def _range_of(operator: PaperTerm) -> tuple[PaperTerm, PaperTerm] | None:
         return None
     if where[0] == i and not over:
         return i, _ALL
-    if where[0] == PaperTerm("relation", "=", (i, _ONE)) and len(over) == 1 and over[0].kind != "constant":
+    if where[0] == PaperTerm("relation", "=", (i, ONE)) and len(over) == 1 and over[0].kind != "constant":
         return i, over[0]
     is_counted = where[0].value == "in" and where[0].parts[1].value == "[]" and len(where[0].parts[1].parts) == 1
     return (i, where[0].parts[1].parts[0]) if is_counted else None

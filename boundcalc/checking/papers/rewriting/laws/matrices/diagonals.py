@@ -8,11 +8,10 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
+from boundcalc.syntax.document.building import ONE, ZERO
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_capital
 from boundcalc.syntax.document.translation.shapes import is_identity
-
-_ZERO, _ONE = PaperTerm("number", "0"), PaperTerm("number", "1")
 
 
 class Diagonals:
@@ -32,7 +31,7 @@ class Diagonals:
             return
         if hidden_in(matrix, self._bound, traits):
             return
-        if right == _ZERO and fact.conditions == (PaperTerm("relation", "!=", left.parts),):
+        if right == ZERO and fact.conditions == (PaperTerm("relation", "!=", left.parts),):
             fixed = stems_in(node("list", *left.parts)) - stems_in(node("list", *fact.variables))
             is_general = len(set(left.parts)) == 2 and bool(fact.variables) and fixed <= set("ij")
             is_general &= fixed.isdisjoint({*traits.parameters, *traits.mentions})
@@ -52,7 +51,7 @@ class Diagonals:
 
     def __contains__(self, term: PaperTerm) -> bool:
         with suppress(LookupError):
-            return any(x in self._stated for x in walk(term) if self._stated) and bool(self.entry(term, _ONE))
+            return any(x in self._stated for x in walk(term) if self._stated) and bool(self.entry(term, ONE))
         return False
 
     def entry(self, term: PaperTerm, i: PaperTerm) -> tuple[PaperTerm, Rewritten]:
@@ -63,7 +62,7 @@ class Diagonals:
             name, grounds = self._stated[term]
             return name._replace(parts=(i, i) if name == term else (i,)), grounds
         if is_identity(term) and term.value not in self._bound:
-            return _ONE, because(presumed=[rf"{latex(term)} \text{{ to be the identity}}"])
+            return ONE, because(presumed=[rf"{latex(term)} \text{{ to be the identity}}"])
         if term.kind == "transpose":
             return self.entry(term.parts[0], i)
         grounds = Rewritten()

@@ -9,12 +9,12 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.norms import HOELDER, at_most, inner_products
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
+from boundcalc.syntax.document.building import ONE, TWO, ZERO
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.linear import has_entries
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital
 from boundcalc.syntax.document.translation.shapes import index_set
 
-_ZERO, _ONE, _TWO = (PaperTerm("number", x) for x in "012")
 _MAX, _PARTS = r"\infty", "the norms of a subvector"
 _ORDERS = ("1", "2", _MAX)
 _REST = re.compile(r"(?:\\\{1,?(?:2,)?\\dots,?([a-z])\\\}|\[([a-z])\])\\setminus(.+)")
@@ -42,7 +42,7 @@ def _of_subvectors(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             continue
         for others, grounds in _complements(members, whole, site) if label != _MAX else ():
             sizes = [_norm(x, label) for x in (whole, part, part._replace(parts=(*part.parts[:-1], others)))]
-            sizes = [node("power", x, _TWO) for x in sizes] if label == "2" else sizes
+            sizes = [node("power", x, TWO) for x in sizes] if label == "2" else sizes
             yield grounds, _equal(sizes[0], node("sum", *sizes[1:]))
         if any(
             fact.is_definition and fact.term.parts[0][:2] == part[:2] and fact.term.parts[0].parts
@@ -84,8 +84,8 @@ def _of_zero_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         norm, size = fact.term.parts
         is_norm = norm.kind == "norm" and norm.value in (*_ORDERS, "F", *[""] * site.is_euclidean)
         is_fixed = fact.stems.isdisjoint(site.kinds.traits.random)
-        if size == _ZERO and is_norm and is_fixed and has_entries(site.kinds, *norm.parts):
-            yield because(fact), _equal(norm.parts[0], _ZERO)
+        if size == ZERO and is_norm and is_fixed and has_entries(site.kinds, *norm.parts):
+            yield because(fact), _equal(norm.parts[0], ZERO)
 
 
 @identity("the standard basis")
@@ -112,7 +112,7 @@ def _of_basis_vectors(term: PaperTerm, site: LawSite) -> Replacement | None:
         return Replacement(value, because(presumed=needs))
 
     if term.kind == "norm":
-        return result(_ONE, *term.parts) if term.value in _ORDERS and is_basic(*term.parts) else None
+        return result(ONE, *term.parts) if term.value in _ORDERS and is_basic(*term.parts) else None
     numbers = [x for x in term.parts if shape(x) == "scalar"]
     factors = [x for x in term.parts if shape(x) != "scalar"]
     if term[:2] == ("bracket", "⟨") and [shape(x) for x in term.parts] == ["vector"] * 2:
@@ -122,7 +122,7 @@ def _of_basis_vectors(term: PaperTerm, site: LawSite) -> Replacement | None:
     first, *middle, last = factors
     first = first.parts[0] if first.kind == "transpose" else node("transpose", first)
     if is_basic(first) and is_basic(last) and (middle or first == last):
-        entry = node("subscript", _product(middle), node("list", *first.parts, *last.parts)) if middle else _ONE
+        entry = node("subscript", _product(middle), node("list", *first.parts, *last.parts)) if middle else ONE
         return result(_product([*numbers, entry]), first, last)
     for basic, rest in (first, [*middle, last]), (last, [*(node("transpose", x) for x in middle[::-1]), first]):
         if is_basic(basic):
@@ -169,7 +169,7 @@ def _largest_entry(term: PaperTerm, site: LawSite) -> tuple[PaperTerm, PaperTerm
         if x.kind in ("sum", "negative"):
             return x._replace(parts=tuple(map(whole, x.parts)))
         is_entry = x.kind == "subscript" and x.parts[1] == node("list", *indices)
-        found = x.parts[0] if is_entry else x._replace(parts=()) if x.kind == "name" and x.parts == indices else _ZERO
+        found = x.parts[0] if is_entry else x._replace(parts=()) if x.kind == "name" and x.parts == indices else ZERO
         if site.kinds.shape(found) != "matrix" or not set(indices).isdisjoint(walk(found)):
             raise LookupError
         return found

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
+from boundcalc.syntax.document.building import product_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 
 _MINUS_ONE = node("negative", PaperTerm("number", "1"))
@@ -16,10 +17,6 @@ _MOST = 3
 
 def _inverse(matrix: PaperTerm) -> PaperTerm:
     return node("power", matrix, _MINUS_ONE)
-
-
-def _product(*factors: PaperTerm) -> PaperTerm:
-    return factors[0] if len(factors) == 1 else node("product", *factors)
 
 
 @law
@@ -44,7 +41,7 @@ def _of_inverses(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             wide, tall = node("product", x, turned), node("product", turned, x)
             grounds = because("the pseudo-inverse", presumed=[rf"{latex(name)} \text{{ to be the pseudo-inverse}}"])
             for gram, factors in (wide, (turned, _inverse(wide))), (tall, (_inverse(tall), turned)):
-                yield from [(grounds, PaperTerm("relation", "=", (name, _product(*factors))))] * (gram in inverted)
+                yield from [(grounds, PaperTerm("relation", "=", (name, product_of(*factors))))] * (gram in inverted)
 
 
 def _apart(product: PaperTerm, inverted: list[PaperTerm], site: LawSite) -> Iterator[tuple[Rewritten, PaperTerm]]:
@@ -62,4 +59,4 @@ def _apart(product: PaperTerm, inverted: list[PaperTerm], site: LawSite) -> Iter
     while len(middle) > 1 and (is_square(middle[0]) or is_square(middle[-1])):
         after.insert(0, middle.pop(0)) if is_square(middle[0]) else before.append(middle.pop())
     if before or after:
-        yield because("the inverse of a product"), _product(*map(_inverse, (*before, _product(*middle), *after)))
+        yield because("the inverse of a product"), product_of(*map(_inverse, (*before, product_of(*middle), *after)))

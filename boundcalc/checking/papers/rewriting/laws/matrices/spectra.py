@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
 from boundcalc.checking.papers.rewriting.laws.norms import at_most, inner_products
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, because, law
+from boundcalc.syntax.document.building import TWO, ZERO
 from boundcalc.syntax.document.terms import PaperTerm, latex, node
 from boundcalc.syntax.document.translation.shapes import LOEWNER
 
-_ZERO, _TWO = PaperTerm("number", "0"), PaperTerm("number", "2")
 _SINGULAR = re.compile(r"\{?\\sigma_\W*(?:mathrm\W*)?(min|max)[ }]*")
 _EXTREMES, _MOST = "the extreme singular values", 4
 
@@ -27,10 +27,10 @@ def _of_loewner_order(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         grounds = because(fact, presumed=[rf"{fact.term.value} \text{{ to be the Loewner order}}"])
         for stated in instances(fact, goal, site.around, kinds, site.holds) if vectors else ():
             sides = stated.parts[:: 1 if "prec" in stated.value else -1]
-            for v in vectors[:_MOST] if all(x == _ZERO or kinds.shape(x) == "matrix" for x in sides) else ():
+            for v in vectors[:_MOST] if all(x == ZERO or kinds.shape(x) == "matrix" for x in sides) else ():
                 yield (
                     grounds,
-                    at_most(*(x if x == _ZERO else node("product", node("transpose", v), x, v) for x in sides)),
+                    at_most(*(x if x == ZERO else node("product", node("transpose", v), x, v) for x in sides)),
                 )
 
 
@@ -46,7 +46,7 @@ def _of_singular_values(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             continue
         needs = [rf"{latex(matrix)} \text{{ to have full column rank}}"] * (end[1] == "min")
         grounds = because(_EXTREMES, presumed=needs)
-        yield _EXTREMES, at_most(_ZERO, call)
+        yield _EXTREMES, at_most(ZERO, call)
         if end[1] == "max":
             yield _EXTREMES, PaperTerm("relation", "=", (call, PaperTerm("norm", r"\mathrm{op}", (matrix,))))
         elif len(sizes := site.kinds.sizes(matrix)) != 2 or not site.is_met(at_most(sizes[1], sizes[0])):
@@ -56,4 +56,4 @@ def _of_singular_values(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 sides = [node("product", call, norm), norm._replace(parts=(node("product", matrix, *norm.parts),))]
                 sides = sides[:: 1 if end[1] == "min" else -1]
                 yield grounds, at_most(*sides)
-                yield grounds, at_most(*(node("power", x, _TWO) for x in sides))
+                yield grounds, at_most(*(node("power", x, TWO) for x in sides))

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_over_integers, is_plainly_random, running_in
 from boundcalc.checking.papers.rewriting.equations import instances
 from boundcalc.checking.papers.rewriting.forms.operators import moved_with
-from boundcalc.checking.papers.rewriting.laws.ranges import relation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.usual import COUNTS
+from boundcalc.syntax.document.building import INFINITY, ONE, ZERO, combined, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, runs_over_integers
 from boundcalc.syntax.document.translation.names import Untranslatable
 from boundcalc.syntax.document.translation.operators import integer_range, variable_of
 from boundcalc.syntax.document.translation.shapes import is_identity
 
-ZERO, ONE, INFINITY = PaperTerm("number", "0"), PaperTerm("number", "1"), PaperTerm("constant", r"\infty")
 _OPPOSITES = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "!=": "=", "in": r"\notin"}
 DIRECTIONS = {r"\sup": "<=", r"\max": "<=", r"\inf": ">=", r"\min": ">="}  # of a term to its extremum
 _PAIRED = frozenset("ijkl")  # in i < j or i ≠ j, either or both may run
@@ -33,7 +31,7 @@ class Offset(NamedTuple):
     def plus(self, number: int) -> PaperTerm:
         size = PaperTerm("number", str(abs(total := self.number + number)))
         parts = (*self.rest, *[size if total > 0 else node("negative", size)] * bool(total))
-        return INFINITY if INFINITY in parts else joined("sum", parts)
+        return INFINITY if INFINITY in parts else combined("sum", parts)
 
 
 def offset_of(term: PaperTerm) -> Offset:
@@ -56,12 +54,6 @@ def _negated(term: PaperTerm) -> PaperTerm:
 
 def _bare(term: PaperTerm) -> PaperTerm:
     return term.parts[0] if term.kind == "negative" else term
-
-
-def joined(kind: str, parts: Iterable[PaperTerm]) -> PaperTerm:
-    """Their sum or product."""
-    parts = tuple(parts)
-    return node(kind, *parts) if len(parts) > 1 else parts[0] if parts else ZERO if kind == "sum" else ONE
 
 
 def factors_of(term: PaperTerm) -> list[PaperTerm]:

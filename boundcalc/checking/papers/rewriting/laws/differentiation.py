@@ -15,10 +15,10 @@ from boundcalc.checking.papers.rewriting.equations import equations_in
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, because
 from boundcalc.syntax.document import signs
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, sum_of
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, family_of
 
-ZERO, ONE, TWO = (PaperTerm("number", each) for each in "012")
 PRIME, DOT = r"{}^{\prime}", r"\dot{{}}"  # how the derivative of a function is spelled, around a place for its name
 _POINT, _DIRECTION = PaperTerm("name", r"\mathrm{point}"), PaperTerm("name", r"\mathrm{direction}")
 _PRIMES = r"{}^{\prime \prime}"
@@ -167,10 +167,10 @@ class Differentiation:
             self._presume(rf"{', '.join(others)} \text{{ not to vary with {variable}")
         if self._kinds.shape(body) != "scalar" or (order > 1 and self._kinds.shape(x) not in ("scalar", "vector")):
             raise NoDerivative
-        first = _total(self._pulled(body, ONE))
+        first = sum_of(self._pulled(body, ONE))
         if order == 1 or self._kinds.shape(x) == "scalar":
-            return first if order == 1 else _total(self._pulled(first, ONE))
-        along = _total(self._pulled(PaperTerm("bracket", "⟨", (first, _DIRECTION)), ONE))
+            return first if order == 1 else sum_of(self._pulled(first, ONE))
+        along = sum_of(self._pulled(PaperTerm("bracket", "⟨", (first, _DIRECTION)), ONE))
         self._x = _DIRECTION
         return self._matrix_of(along)
 
@@ -188,7 +188,7 @@ class Differentiation:
             raise NoDerivative
         before, linear, after = parts[: places[0]], parts[places[0]], parts[places[0] + 1 :]
         if self._kinds.shape(linear) == "scalar":
-            return _product(*before, *after, _transposed(_total(self._pulled(linear, ONE))))
+            return _product(*before, *after, _transposed(sum_of(self._pulled(linear, ONE))))
         if self._kinds.shape(linear) != "vector" or any(self._kinds.shape(each) != "scalar" for each in after):
             raise NoDerivative
         if any(self._kinds.shape(each) not in ("scalar", "matrix") for each in before):
@@ -218,10 +218,10 @@ class Differentiation:
         if not is_explicit(term) or self._varies(limits) or r"\infty" in latex(limits) or indices & stems_in(self._x):
             raise NoDerivative
         if self._kinds.shape(term) == "scalar":
-            return _product(adjoint, over(term, _total(self._pulled(term.parts[0], ONE))))
+            return _product(adjoint, over(term, sum_of(self._pulled(term.parts[0], ONE))))
         if indices & stems_in(adjoint) or hidden_in(adjoint, indices, self._kinds.traits):
             raise NoDerivative
-        return over(term, _total(self._pulled(term.parts[0], adjoint)))
+        return over(term, sum_of(self._pulled(term.parts[0], adjoint)))
 
     def _adjoints(self, term: PaperTerm, adjoint: PaperTerm) -> list[tuple[PaperTerm, PaperTerm]]:
         (kind, value, parts), shape = term, self._kinds.shape
@@ -329,8 +329,3 @@ def _transposed(term: PaperTerm) -> PaperTerm:
 def _product(*factors: PaperTerm) -> PaperTerm:
     kept = [each for each in factors if each != ONE]
     return node("product", *kept) if len(kept) > 1 else kept[0] if kept else ONE
-
-
-def _total(terms: Iterator[PaperTerm]) -> PaperTerm:
-    found = list(terms)
-    return node("sum", *found) if len(found) > 1 else found[0] if found else ZERO
