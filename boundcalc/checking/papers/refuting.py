@@ -25,6 +25,7 @@ from boundcalc.checking.papers.proving.lowering import Lowering, without_idle
 from boundcalc.checking.papers.settings import Grounding, LinkSetting, connected
 from boundcalc.errors import BoundcalcError, ContradictionError
 from boundcalc.expressions.assumptions import Assumptions
+from boundcalc.expressions.binders import BINDERS
 from boundcalc.expressions.declared.statements import ForAll, is_scalar
 from boundcalc.expressions.declared.terms import DeclaredTerm, Indicator
 from boundcalc.expressions.printing.formats import to_text
@@ -192,6 +193,9 @@ class LinkRefutation:
         needs = [self._lowering.lowered(need.condition) for need in setting.reading.domain]
         if not all(map(is_scalar, needs)):
             return None
+        lonely = claim.lhs.free_symbols ^ claim.rhs.free_symbols if claim.is_Relational else set()
+        if any(x in lonely and atom.has(*BINDERS) for atom, x in self._lowering.atoms.items()):
+            return None  # a sum or an integral is no free number
         own = sp.Tuple(claim, *needs).free_symbols
         stated = setting.assumptions(self._bearing(), self._cautious(setting.reading.expr.free_symbols))
         atoms = list(self._lowering.atoms)

@@ -13,10 +13,12 @@ from boundcalc.checking.papers import usual
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.premises.properties.copies import COPIES, of_copies
 from boundcalc.checking.papers.premises.questions import Question, worth_trying
+from boundcalc.checking.papers.proving.signs import SignTable
 from boundcalc.checking.papers.rewriting.equations import Equation, equations_in
 from boundcalc.errors import BoundcalcError
 from boundcalc.expressions.assumptions import Assumptions, real
 from boundcalc.expressions.declared.statements import Declaration, OnEvent, is_scalar
+from boundcalc.expressions.declared.terms import Apply, Mean
 from boundcalc.expressions.printing.formats import to_latex
 from boundcalc.expressions.reading import Reading
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
@@ -24,6 +26,7 @@ from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.translator import Translator, is_order
 from boundcalc.syntax.reader import read_assumptions, read_claim
 
+_HAS_VALUE = r"\text{that each quotient, root and logarithm has a value}"
 _DEEPEST, _LARGEST = 4, 600  # definitions within definitions; the nodes of a tree once they are put in
 
 
@@ -182,8 +185,17 @@ class LinkSetting:
                 and not any(quantity in fact.args for fact in ranges if isinstance(fact, sp.Gt) or fact.rhs == 1)
             ):
                 fact = (sp.Gt if is_strict else sp.Ge)(quantity, 0, evaluate=False)
-                ranges[fact] = self.latex(quantity) + (" > 0" if is_strict else r" \ge 0")
+                if SignTable([]).showing(fact) is None:
+                    ranges[fact] = self.for_a_value(fact)
         return ranges
+
+    def for_a_value(self, condition: sp.Basic) -> str:
+        """As LaTeX; or in words, where the translation has given its names arguments that the paper does not."""
+        written = self.translator.written
+        heads = (written.get(str(each.args[0])) for each in condition.atoms(Apply))
+        is_own = all(x.name in written for x in condition.free_symbols) and all(x and x.kind == "name" for x in heads)
+        is_own &= not any(each.args[2] for each in condition.atoms(Mean))
+        return self.latex(condition) if is_own else _HAS_VALUE
 
     def latex(self, expr: sp.Basic) -> str:
         """In the paper's own names."""

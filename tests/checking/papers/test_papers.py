@@ -233,3 +233,16 @@ def test_a_dask_cluster_gives_the_same_statuses(check):
 )
 def test_a_false_equation_is_refuted_whatever_else_was_not_read(check, body):
     assert check(body)[-1].status == "refuted"
+
+
+def test_an_integral_is_no_free_number_in_a_counterexample(check):
+    link = r"\int_0^1 \sqrt{\frac{R}{n \epsilon}} d\epsilon = "
+    link += r"\sqrt{\frac{R}{n}} \int_0^1 \sqrt{\frac{1}{\epsilon}} d\epsilon"
+    assert check(rf"Define $R_S(f) = \epsilon f$. Then \[ {link} \]")[-1].status != "refuted"
+
+
+def test_what_a_link_needs_is_in_the_papers_own_notation(check):
+    left = r"\E_{\sigma_i}[(\sum_{i=1}^n \sigma_i)^2]^{1/2}"
+    found = check(rf"\[ {left} = (\E_{{\sigma_i, \sigma_j}}[\sum_{{i,j=1}}^n \sigma_i \sigma_j])^{{1/2}} \]")[-1]
+    assert found.status in ("proved", "conditional")
+    assert not any("omega" in need or "Q" in need for need in found.needs)

@@ -8,6 +8,7 @@ laws, with the facts on the goal's own objects. Each derived fact keeps the prem
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from boundcalc.checking.papers.proving.lowering import Lowering
 from boundcalc.checking.papers.proving.signs import NONNEGATIVE, ORDERS, POSITIVE, PlainSign, SignTable
 from boundcalc.checking.papers.proving.splitting import reduced, termwise
 from boundcalc.checking.time_limit import within
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, RefereeWarning
 from boundcalc.expressions.assumptions import Assumptions
 from boundcalc.expressions.binders import BINDERS
 from boundcalc.expressions.declared.statements import (
@@ -223,7 +224,9 @@ class NarrowProver:
         return self._search(goal, facts, self._law_verdict)
 
     def _scalar_verdict(self, goal: sp.Basic, known: Assumptions) -> Verdict | None:
-        verdict = within(4 * self._seconds, lambda: verdict_on(Reading(goal), known, self._seconds), lambda: None)
+        """The goal comes without its domain, so the referee may well find a point where it has no value."""
+        with warnings.catch_warnings(action="ignore", category=RefereeWarning):
+            verdict = within(4 * self._seconds, lambda: verdict_on(Reading(goal), known, self._seconds), lambda: None)
         return verdict if verdict is not None and verdict.status == "proved" else None
 
     def _law_verdict(self, goal: sp.Basic, known: Assumptions) -> Verdict | None:

@@ -176,7 +176,7 @@ class RewritingProver:
         is_finite |= CONVERGES in found.presumed and all(
             isinstance(x, sp.Sum | sp.Integral) for x in claim.atoms(*BINDERS)
         )
-        needs = (*proof.needs, *map(setting.latex, wanting), *found.presumed, *[_FINITE] * (not is_finite))
+        needs = (*proof.needs, *map(setting.for_a_value, wanting), *found.presumed, *[_FINITE] * (not is_finite))
         statements = (*proof.statements, *(fact for fact in self._facts if fact in found.reasons))
         return LinkProof(proof.verdict, statements, tuple(dict.fromkeys(needs)))
 

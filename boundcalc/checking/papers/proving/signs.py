@@ -58,7 +58,7 @@ class SignTable:
             return PlainSign(NONNEGATIVE)
         if isinstance(expr, Apply) and expr.args[0] in self._nonnegative_functions:
             return PlainSign(NONNEGATIVE, frozenset({self._nonnegative_functions[expr.args[0]]}))
-        if isinstance(expr, Mean):
+        if isinstance(expr, Mean | sp.Sum):
             level, uses = self.of(expr.args[0])
             return PlainSign(min(level, NONNEGATIVE), uses)
         if isinstance(expr, sp.Pow | sp.Abs):
