@@ -207,3 +207,12 @@ def test_a_true_step_is_shown(check, text):
 def test_a_false_step_is_not(check, text):
     found = last_link(check, text)
     assert (found.status, found.cause) == ("open", "")
+
+
+@pytest.mark.parametrize(
+    ("words", "x", "needs"),
+    [("", r"\epsilon", True), (r"Let $\epsilon > 2$.", r"\epsilon", False), ("", "z", False)],
+)
+def test_only_a_chance_with_no_stated_range_is_presumed_to_be_at_most_one(check, words, x, needs):
+    found = check(rf"{words} \[ (1 - {x})^m \le e^{{-{x} m}} \]")[-1]
+    assert (found.status, rf"{x} \le 1" in found.needs) == ("conditional" if needs else "open", needs)

@@ -30,6 +30,7 @@ from boundcalc.syntax.document.translation.matrices import is_exponential
 _PRODUCT = ("operator", r"\prod")
 _HALF = node("fraction", ONE, TWO)
 _TRIGONOMETRIC = (r"\sin", r"\cos", r"\tan", r"\sinh", r"\cosh", r"\tanh")
+_CHANCES = [PaperTerm("name", x) for x in (r"\epsilon", r"\varepsilon", "p")]  # in (1 − p)ⁿ, usually at most 1
 _MOST_POWERS = 4
 
 
@@ -303,9 +304,13 @@ def _of_powers(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     if not any(map(is_exponential, parts)):
         return
     for power in powers:
-        if all(site.is_met(relation(">=", each, ZERO)) for each in power.parts):
-            exponent = node("product", power.parts[1], less(power.parts[0], ONE))
-            yield "1 + x ≤ eˣ", relation("<=", power, _of(r"\exp", exponent))
+        base, times = power.parts
+        grounds = Rewritten() if site.is_met(relation(">=", base, ZERO)) else None
+        for x in (x for x in _CHANCES if base == less(ONE, x)):
+            grounds = grounds or granted(site, relation("<=", x, ONE))
+        if grounds and site.is_met(relation(">=", times, ZERO)):
+            bound = _of(r"\exp", node("product", times, less(base, ONE)))
+            yield because("1 + x ≤ eˣ") + grounds, relation("<=", power, bound)
     for term in (each for each in parts if each[:2] == _PRODUCT and is_number(each, site.kinds)):
         if site.at(site.around.within(term)).is_met(relation(">=", term.parts[0], ZERO)):
             yield "1 + x ≤ eˣ", relation("<=", term, _of(r"\exp", _summed(term, less(term.parts[0], ONE))))
