@@ -40,6 +40,26 @@ def exponential(exponent: PaperTerm) -> PaperTerm:
     return PaperTerm("function", r"\exp", (exponent,))
 
 
+def mean_of(body: PaperTerm, kind: str = "E") -> PaperTerm:
+    return PaperTerm("mean", kind, (body, NONE, NONE))
+
+
+def norm_of(term: PaperTerm, label: str) -> PaperTerm:
+    return PaperTerm("norm", label, (term,))
+
+
+def equation(one: PaperTerm, other: PaperTerm) -> PaperTerm:
+    return relation("=", one, other)
+
+
+def smaller_first(inequality: PaperTerm) -> tuple[PaperTerm, ...]:
+    return inequality.parts[:: 1 if "<" in inequality.value else -1]
+
+
+def larger_first(inequality: PaperTerm) -> tuple[PaperTerm, ...]:
+    return smaller_first(inequality)[::-1]
+
+
 def as_read(term: PaperTerm) -> PaperTerm:
     """Without the mark of a reading that might be disputed."""
     return as_read(term.parts[0]) if term.kind == "guess" else term

@@ -32,7 +32,7 @@ from boundcalc.checking.time_limit import within
 from boundcalc.errors import BoundcalcError
 from boundcalc.prover.deduction import Deduction
 from boundcalc.prover.verdict import Grounds, Verdict
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation, smaller_first, square
 from boundcalc.syntax.document.terms import PaperTerm, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds
 from boundcalc.syntax.document.translation.translator import BIG_O, SOFT_O, is_order
@@ -245,8 +245,8 @@ class _OrderProver:
         choices += [(soft, self._hard + self._soft)] * bool(soft and (is_soft or self._soft))
         size = _size(quantity, kinds) if bound.is_two_sided else quantity
         for sizes, facts in choices:
-            has_square = any(_squared(size) in fact.term.parts for fact in (*self._plain, *facts))
-            for small, large in [*[(_squared(size), _squared(_total(sizes)))] * has_square, (size, _total(sizes))]:
+            has_square = any(square(size) in fact.term.parts for fact in (*self._plain, *facts))
+            for small, large in [*[(square(size), square(_total(sizes)))] * has_square, (size, _total(sizes))]:
                 if found := self._with_constant(small, large, facts):
                     return [found]
             is_signed = size != quantity and kinds.shape(quantity) == "scalar"
@@ -289,7 +289,7 @@ def _regime(question: Question, goal: PaperTerm) -> list[PaperStatement]:
     for stem in sorted(stems_in(goal).intersection(_SMALL) - traits.random - traits.mentions.keys()):
         x = PaperTerm("name", stem)
         stated = [fact.term for fact in question.facts if fact.role == "assumed" and stem in fact.stems]
-        pairs = [each.parts[:: 1 if "<" in each.value else -1] for each in stated if each.value[:1] in ("<", ">")]
+        pairs = [smaller_first(each) for each in stated if each.value[:1] in ("<", ">")]
         below = [pair for pair in pairs if pair[0] == x and _is_positive_number(pair[1])]
         if x in walk(goal) and len(below) + pairs.count((ZERO, x)) == len(stated):
             found += [relation(">", x, ZERO)] * ((ZERO, x) not in pairs) + [relation("<=", x, ONE)] * (not below)
@@ -328,10 +328,6 @@ def _size(term: PaperTerm, kinds: Kinds) -> PaperTerm:
     if (kind, value) in (("operator", r"\sum"), ("mean", "E")) and _size(parts[0], kinds) == parts[0]:
         return term
     return PaperTerm("bracket", "|", (term,))
-
-
-def _squared(term: PaperTerm) -> PaperTerm:
-    return node("power", term, TWO)
 
 
 def _big_o(term: PaperTerm) -> PaperTerm:

@@ -10,6 +10,7 @@ import sympy as sp
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.expressions.declared.statements import ForAll
 from boundcalc.expressions.declared.terms import Apply, DeclaredTerm, Indicator, Mean, Norm, Probability, Variance
+from boundcalc.syntax.document.building import smaller_first
 from boundcalc.syntax.document.terms import PaperTerm
 from boundcalc.syntax.document.translation.kinds import family_of
 
@@ -96,7 +97,7 @@ def sign_of_every_term(name: PaperTerm, fact: PaperStatement) -> int:
     """The sign that a statement such as "aᵢ > 0 for all i" gives to each term of this name's sequence."""
     if fact.term.value not in ("<", "<=", ">", ">=") or fact.conditions or fact.on_event or fact.span:
         return UNSIGNED
-    small, large = fact.term.parts[:: 1 if "<" in fact.term.value else -1]
+    small, large = smaller_first(fact.term)
     is_every = large.kind == "name" and len(set(large.parts) & set(fact.variables)) == len(large.parts)
     if not is_every or family_of(large) != family_of(name) or small.kind != "number":
         return UNSIGNED

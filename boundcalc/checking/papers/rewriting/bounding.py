@@ -11,7 +11,7 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.equations import Equation
 from boundcalc.checking.papers.rewriting.laws.site import LawSite
 from boundcalc.checking.papers.rewriting.scopes import parts_with_scopes
-from boundcalc.syntax.document.building import ONE, ZERO
+from boundcalc.syntax.document.building import ONE, ZERO, smaller_first
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in
 
 _INCREASING = {
@@ -26,7 +26,7 @@ Bound = tuple[Equation, bool]  # a quantity with its bound, and whether that is 
 def bounds_in(facts: Sequence[PaperStatement]) -> Iterator[Bound]:
     for fact in facts:
         if fact.term.kind == "relation" and fact.term.value in ORDERS:
-            small, large = fact.term.parts[:: 1 if "<" in fact.term.value else -1]
+            small, large = smaller_first(fact.term)
             for pattern, value, is_above in (small, large, True), (large, small, False):
                 if stems_in(pattern) and pattern not in fact.variables:
                     yield Equation(pattern, value, fact, True), is_above

@@ -23,6 +23,7 @@ from boundcalc.checking.papers.rewriting.forms.monomials import (
 )
 from boundcalc.checking.papers.rewriting.forms.polynomials import Polynomial, difference, of_monomial, shape_of
 
+SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_USED, _MOST_TRIED, _MOST_ADDED = 4, 40, 3
 
 

@@ -14,7 +14,7 @@ from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds, is
 Values = dict[PaperTerm, PaperTerm]
 Holds = Callable[[PaperTerm, Enclosing], bool]  # whether a condition is known to hold within these operators
 _INDICES = frozenset("ijklmnt")
-_ARITHMETIC = ("number", "constant", "sum", "negative", "product", "fraction", "power", "function", "guess")
+ARITHMETIC = ("number", "constant", "sum", "negative", "product", "fraction", "power", "function", "guess")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Instantiation:
     def _is_implicit(self, x: PaperTerm) -> bool:
         """In V(π, s) = E[R | s], the mean depends on π, although nothing in it says so."""
         body = self.fact.term.parts[1]
-        is_plain = all(part.kind in _ARITHMETIC or is_letter(part) for part in walk(body))
+        is_plain = all(part.kind in ARITHMETIC or is_letter(part) for part in walk(body))
         return self.fact.role == "formula" and x.value not in stems_in(body) and not is_plain
 
     def _is_of_other_kind(self, x: PaperTerm, value: PaperTerm) -> bool:

@@ -17,7 +17,7 @@ from boundcalc.algebra.budget import Budget, Exhausted
 from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.proving.signs import PlainSign
 from boundcalc.checking.papers.rewriting.bounding import bounds_in, by_bounds
-from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
+from boundcalc.checking.papers.rewriting.combination import SIGNS, KnownGap, combination
 from boundcalc.checking.papers.rewriting.consequences import consequences
 from boundcalc.checking.papers.rewriting.equations import equations_in, instances, outer_parts
 from boundcalc.checking.papers.rewriting.forms.monomials import Word
@@ -31,7 +31,6 @@ from boundcalc.syntax.document.terms import PaperTerm, is_letter, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, Kinds
 from boundcalc.syntax.document.translation.translator import is_order
 
-SIGNS = {"=": "=", ":=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_FORMS, _MOST_COMBINED, _LARGEST = 24, 4, 500  # forms of a link; those tried with premises; the nodes of one
 _MOST_ALIGNED = 2
 _NODES_A_UNIT, _GRACE = 10, 200  # of work; what may be overspent on the forms that have been found

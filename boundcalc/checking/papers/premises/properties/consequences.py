@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from boundcalc.syntax.document.building import NONE
 from boundcalc.syntax.document.terms import PaperTerm, walk
 
 ANY_POINT = PaperTerm("name", r"u^{\circ}")  # unlike any name of a paper
@@ -25,7 +24,3 @@ def is_constant(term: PaperTerm) -> bool:
 
 def relation_of(left: PaperTerm, sign: str, right: PaperTerm) -> PaperTerm:
     return PaperTerm("relation", sign, (left, right))
-
-
-def mean_of(body: PaperTerm) -> PaperTerm:
-    return PaperTerm("mean", "E", (body, NONE, NONE))

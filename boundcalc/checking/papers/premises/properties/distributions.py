@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from boundcalc.checking.papers.premises.formulas import names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge
-from boundcalc.checking.papers.premises.properties.consequences import Consequence, is_constant, mean_of, relation_of
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, exponential, less
+from boundcalc.checking.papers.premises.properties.consequences import Consequence, is_constant, relation_of
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, exponential, less, mean_of
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_capital

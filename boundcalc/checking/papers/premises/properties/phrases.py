@@ -8,17 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 from boundcalc.checking.papers.premises.formulas import inline_term, names_in
 from boundcalc.checking.papers.premises.knowledge import Knowledge
-from boundcalc.checking.papers.premises.properties.consequences import (
-    ANY_POINT,
-    Consequence,
-    is_constant,
-    mean_of,
-    relation_of,
-)
+from boundcalc.checking.papers.premises.properties.consequences import ANY_POINT, Consequence, is_constant, relation_of
 from boundcalc.checking.papers.premises.properties.distributions import (
     draw,
     is_signs,
@@ -28,8 +21,9 @@ from boundcalc.checking.papers.premises.properties.distributions import (
     variance_proxy,
 )
 from boundcalc.checking.papers.premises.properties.optimisers import choose, in_words_optimal, optimal
+from boundcalc.checking.papers.premises.properties.origins import hide
 from boundcalc.checking.papers.premises.wording.prose import Clause
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, less
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, less, mean_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_capital
@@ -98,8 +92,7 @@ def in_words(
         return [Consequence(PaperTerm("property", cited[1] or "concave", (x,))) for x in names], range(0)
     subject = _SUBJECT.search(" " * (clause.mode == "let") + clause.lead)
     if subject and _CHOICE.match(clause.tail):
-        for stem, each in product((x.value for x in names), (known.traits.mentions, known.traits.inputs)):
-            each[stem] = each.get(stem, frozenset()) | {"?"}  # it depends on what the words do not show
+        hide(known, names)
     if (
         not subject
         or re.search(r"\b(?:of|in|on|to|by|from) \$(?: ,| and)+$", clause.lead)

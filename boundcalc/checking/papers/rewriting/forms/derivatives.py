@@ -17,7 +17,7 @@ from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in
 from boundcalc.syntax.document.translation.kinds import drawn_by
 
 _COUNTS = ("n", "m", "N", "T")  # as the limit of a sum these are constant under a derivative, and n as a divisor too
-_INTERCHANGE = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
+UNDER_MEAN = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 
 
 class DerivativeForms(MeanForms):
@@ -42,7 +42,7 @@ class DerivativeForms(MeanForms):
 
         def differentiated(monomial: WordMonomial, coefficient: Ratio) -> Polynomial:
             if any(each.kind != "sum" for each in monomial.ranges):
-                self.presumed[_INTERCHANGE] = None
+                self.presumed[UNDER_MEAN] = None
             outside = frozenset(
                 (x, to) for x, to in monomial.powers if counts.get(x) in limits or (to < 0 and counts.get(x) == "n")
             )

@@ -10,6 +10,8 @@ from itertools import permutations
 
 from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
+from boundcalc.checking.papers.rewriting.forms.derivatives import UNDER_MEAN
+from boundcalc.checking.papers.rewriting.instantiation import ARITHMETIC
 from boundcalc.checking.papers.rewriting.laws.differentiation import (
     DOT,
     PRIME,
@@ -24,15 +26,13 @@ from boundcalc.checking.papers.rewriting.laws.differentiation import (
 )
 from boundcalc.checking.papers.rewriting.laws.ranges import over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
-from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO, relation
+from boundcalc.syntax.document.building import INFINITY, ONE, TWO, ZERO, relation, smaller_first
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS
 
 _RULES, _FUNDAMENTAL = "the rules of differentiation", "the fundamental theorem of calculus"
 _SMOOTH = r"\text{that what is differentiated is differentiable there}"
-_UNDER_MEAN = r"\text{that the derivative may be taken under the mean, whose law does not vary}"
 _UNDER_INTEGRAL = r"\text{that the derivative is by a parameter, and may be taken under the integral}"
-_ARITHMETIC = ("number", "constant", "sum", "negative", "product", "fraction", "power", "function", "guess")
 
 
 @identity(_RULES)
@@ -61,7 +61,7 @@ def _of_an_outer_function(term: PaperTerm, site: LawSite) -> Replacement | None:
     if term.kind != "derivative" or (term.value != r"\nabla" and not term.parts[1].parts):
         return None
     operand, variables, order = term.parts
-    if all(part.kind in _ARITHMETIC and part.kind != "constant" for part in walk(operand)):  # π may be a policy
+    if all(part.kind in ARITHMETIC and part.kind != "constant" for part in walk(operand)):  # π may be a policy
         return Replacement(ZERO, because()) if ZERO not in order.parts else None
 
     def at(inner: PaperTerm, order: PaperTerm = order) -> PaperTerm:
@@ -90,7 +90,7 @@ def _of_an_outer_function(term: PaperTerm, site: LawSite) -> Replacement | None:
 
 
 def _has_inner_arithmetic(term: PaperTerm) -> bool:
-    return any(x.kind in _ARITHMETIC for call in walk(term) if call.kind == "call" for x in call.parts[1:])
+    return any(x.kind in ARITHMETIC for call in walk(term) if call.kind == "call" for x in call.parts[1:])
 
 
 @identity("Leibniz's rule")
@@ -106,7 +106,7 @@ def _under_an_integral(term: PaperTerm, site: LawSite) -> Replacement | None:
     traits, stems = site.kinds.traits, stems_in(body)
     if outer.kind == "mean" and (term.parts[1].parts or traits.random & (stems | traits.behind(stems))):
         return None  # the law may vary with that variable
-    presumed = _UNDER_MEAN if outer.kind == "mean" else _UNDER_INTEGRAL
+    presumed = UNDER_MEAN if outer.kind == "mean" else _UNDER_INTEGRAL
     return Replacement(over(outer, term._replace(parts=(body, *term.parts[1:]))), because(presumed=[presumed]))
 
 
@@ -207,7 +207,7 @@ def _is_root(term: PaperTerm) -> bool:
 
 def _is_negative(x: PaperTerm, site: LawSite) -> bool:
     """Whether it is said to be below 0, or below something negative."""
-    pairs = (f.term.parts[:: 1 if "<" in f.term.value else -1] for f in site.facts() if f.term.value in ORDERS)
+    pairs = (smaller_first(f.term) for f in site.facts() if f.term.value in ORDERS)
     return any(small == x and (large == ZERO or large.kind == "negative") for small, large in pairs)
 
 
@@ -215,7 +215,7 @@ def _degree(term: PaperTerm, x: PaperTerm, site: LawSite) -> Fraction | None:
     kind, value, parts = term
     if term == x:
         return Fraction(1)
-    if site.kinds.shape(term) != "scalar" or kind not in (*_ARITHMETIC, "name"):
+    if site.kinds.shape(term) != "scalar" or kind not in (*ARITHMETIC, "name"):
         return None
     if kind == "name":
         return None if x.value in stems_in(term) or value in "fgh" else Fraction(0)
@@ -246,7 +246,7 @@ def _of_an_indicator(term: PaperTerm, site: LawSite) -> PaperTerm | None:
     (event,), x = found[0].parts, found[1]
     if event.kind != "relation" or event.value not in ("<", "<=", ">", ">="):
         return None
-    small, large = event.parts[:: 1 if "<" in event.value else -1]
+    small, large = smaller_first(event)
     is_fixed = x.value not in stems_in(large) and not hidden_in(large, frozenset({x.value}), site.kinds.traits)
     is_even = large.kind == "power" and large.parts[1].kind == "product" and _is_twice_an_index(large.parts[1])
     return large if small == x and is_fixed and (is_even or site.is_met(relation(">=", large, ZERO))) else None

@@ -11,9 +11,9 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import instances, matched, outer_parts
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import larger_first, replaced
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows
-from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, less, relation
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, larger_first, less, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node, stems_in, substituted
 from boundcalc.syntax.document.translation.kinds import is_count
 

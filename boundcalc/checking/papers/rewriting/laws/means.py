@@ -10,10 +10,10 @@ from boundcalc.checking.papers.premises.knowledge import PaperStatement
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.draws import processes_in
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped, with_known_outside
-from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in
 from boundcalc.checking.papers.rewriting.laws.ranges import over
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
-from boundcalc.syntax.document.building import TWO, relation
+from boundcalc.syntax.document.building import TWO, mean_of, relation
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, label_of, outside_means
 

@@ -9,18 +9,17 @@ from functools import cache
 from itertools import pairwise
 
 from boundcalc.checking.papers.proving.signs import NONNEGATIVE, POSITIVE, UNSIGNED, PlainSign
-from boundcalc.checking.papers.rewriting.combination import KnownGap, combination
+from boundcalc.checking.papers.rewriting.combination import SIGNS, KnownGap, combination
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.normal_form import NormalForms
 from boundcalc.checking.papers.rewriting.forms.polynomials import TooLarge
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing, parts_with_scopes
-from boundcalc.syntax.document.building import ONE, ZERO, relation
+from boundcalc.syntax.document.building import ONE, ZERO, larger_first, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, latex, node
 from boundcalc.syntax.document.translation.kinds import Kinds
 
 OPPOSITE_ORDERS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_SIGNS = {"=": "=", "<=": ">=", ">=": ">=", "<": ">", ">": ">"}  # of the larger side less the smaller
 _MOST_SPLITS, _MOST_TARGETS = 3, 3
 
 
@@ -31,10 +30,6 @@ def is_inequality(event: PaperTerm, kinds: Kinds) -> bool:
     last = event.parts[-1].parts[-1:] if event.parts[-1].kind == "product" else ()
     has_words = any(x.kind in ("name", "unknown") and re.match(r"\\text|\\mathrm\{[a-z]{2}", latex(x)) for x in last)
     return not has_words and {*map(kinds.shape, event.parts)} == {"scalar"}
-
-
-def larger_first(inequality: PaperTerm) -> tuple[PaperTerm, ...]:
-    return inequality.parts[:: -1 if "<" in inequality.value else 1]
 
 
 def slack(inequality: PaperTerm) -> PaperTerm:
@@ -88,7 +83,7 @@ class Inequalities:
         """The grounds of the known ones that it takes. A part that is defined by cases is split into them."""
         with suppress(TooLarge, ZeroDivisionError):
             given = {**self._ranges, **known, **dict.fromkeys(own, because())}
-            gaps = {each: KnownGap(self._forms.gap(each), _SIGNS[each.value], why) for each, why in given.items()}
+            gaps = {each: KnownGap(self._forms.gap(each), SIGNS[each.value], why) for each, why in given.items()}
             for target in [each for each in own if each.value != "="][-_MOST_TARGETS:]:
                 goal = self._forms.gap(target._replace(value=OPPOSITE_ORDERS[target.value]))
                 others = [gap for each, gap in gaps.items() if each != target]

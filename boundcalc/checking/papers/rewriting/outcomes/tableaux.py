@@ -22,12 +22,11 @@ from boundcalc.checking.papers.rewriting.outcomes.inequalities import (
     all_of,
     is_inequality,
     is_numeric,
-    larger_first,
     replaced,
     signed_parts,
     slack,
 )
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, larger_first, relation
 from boundcalc.syntax.document.notation.means import is_event
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import Kinds, is_continuum

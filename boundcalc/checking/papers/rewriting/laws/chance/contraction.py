@@ -9,9 +9,9 @@ from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import larger_first, replaced
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import stated_on
-from boundcalc.syntax.document.building import ONE, ZERO, outer_factors, relation
+from boundcalc.syntax.document.building import ONE, ZERO, larger_first, less, outer_factors, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in, walk
 
 _POINTS = PaperTerm("name", r"a^{\circ}"), PaperTerm("name", r"b^{\circ}")  # unlike any name of a paper
@@ -64,4 +64,4 @@ def _lipschitz(value: PaperTerm, site: LawSite) -> Iterator[tuple[PaperTerm, Pap
 
 
 def _distance(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return PaperTerm("bracket", "|", (node("sum", one, node("negative", other)),))
+    return PaperTerm("bracket", "|", (less(one, other),))

@@ -9,9 +9,9 @@ from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.events import inside, may_leave, measured, on_its_condition
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, over, range_of, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, replaced
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, replaced
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import as_formula, ends_of, follows, members_of
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, outer_factors, relation
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, larger_first, outer_factors, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 
 

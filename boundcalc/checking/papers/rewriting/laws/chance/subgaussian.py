@@ -13,9 +13,9 @@ from boundcalc.checking.papers.rewriting.equations import instances, outer_parts
 from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging
 from boundcalc.checking.papers.rewriting.laws.ranges import is_explicit, is_fixed, over, running
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Rewritten, because
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, replaced, slack
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, replaced, slack
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import ends_of, follows, members_of, stated_on
-from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, relation, square
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, larger_first, relation, square
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import INDEX_LETTERS, is_count, is_estimate, label_of, outside_means
 from boundcalc.syntax.document.translation.matrices import is_exponential

@@ -9,7 +9,7 @@ from boundcalc.checking.papers.rewriting.laws.chance.subgaussian import mean_bou
 from boundcalc.checking.papers.rewriting.laws.events import UNION_BOUND, by_side, inside, may_leave, measured
 from boundcalc.checking.papers.rewriting.laws.ranges import over
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, because, law
-from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, larger_first, slack
+from boundcalc.checking.papers.rewriting.outcomes.inequalities import is_inequality, slack
 from boundcalc.checking.papers.rewriting.outcomes.tableaux import (
     as_formula,
     follows,
@@ -17,7 +17,7 @@ from boundcalc.checking.papers.rewriting.outcomes.tableaux import (
     stated_on,
     without_extremum,
 )
-from boundcalc.syntax.document.building import ONE, TWO, ZERO, relation
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, larger_first, relation
 from boundcalc.syntax.document.terms import ORDERS, PaperTerm, node, stems_in, walk
 from boundcalc.syntax.document.translation.matrices import is_exponential
 

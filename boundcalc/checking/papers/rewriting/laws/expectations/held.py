@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from boundcalc.checking.papers.premises.properties.copies import may_be_fitted
+from boundcalc.checking.papers.premises.properties.distributions import is_signs
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, is_plainly_random
 from boundcalc.checking.papers.rewriting.equations import matched
 from boundcalc.checking.papers.rewriting.forms.draws import (
@@ -25,7 +26,7 @@ from boundcalc.checking.papers.rewriting.forms.places import CHANCE
 from boundcalc.checking.papers.rewriting.laws.ranges import running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, Rewritten, because
 from boundcalc.checking.papers.rewriting.scopes import Enclosing
-from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, relation
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, mean_of, relation
 from boundcalc.syntax.document.terms import DOTS, PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import (
     Kinds,
@@ -43,14 +44,10 @@ _NOISY = re.compile(r"[WYZyz]|\\(?:(?:var)?epsilon|xi|zeta)")
 _TRUTH = re.compile(r"\\(?:beta|theta)\^\{0\}|(?:\\beta|\\theta|[xw])\^\{\*\}")
 
 
-def mean_of(body: PaperTerm, kind: str = "E") -> PaperTerm:
-    return PaperTerm("mean", kind, (body, NONE, NONE))
-
-
 def is_sign_law(law: PaperTerm) -> bool:
     if law.kind == "call" and len(law.parts) == 2 and "unif" in law.parts[0].value.lower():
         law = law.parts[1]
-    return law[:2] == ("bracket", r"\{") and set(law.parts) == {ONE, node("negative", ONE)}
+    return is_signs(law)
 
 
 def is_usual(law: PaperTerm | None) -> bool:

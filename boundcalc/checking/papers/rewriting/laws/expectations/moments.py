@@ -11,11 +11,11 @@ from boundcalc.checking.papers.premises.properties.distributions import normal_g
 from boundcalc.checking.papers.rewriting.dependence import hidden_in, running_in
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, mean_of
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in
 from boundcalc.checking.papers.rewriting.laws.expectations.quadratic_forms import contracted
 from boundcalc.checking.papers.rewriting.laws.ranges import over, running
 from boundcalc.checking.papers.rewriting.laws.site import LawSite, Replacement, because, identity
-from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, relation, sum_of
+from boundcalc.syntax.document.building import NONE, ONE, TWO, ZERO, exponential, mean_of, relation, sum_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, substituted, walk
 from boundcalc.syntax.document.translation.kinds import family_of
 from boundcalc.syntax.document.translation.matrices import is_exponential

@@ -9,10 +9,10 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.forms.draws import EVERY
 from boundcalc.checking.papers.rewriting.laws.expectations.averaging import swapped
-from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, listed, mean_of
+from boundcalc.checking.papers.rewriting.laws.expectations.held import Averaging, bound_in, listed
 from boundcalc.checking.papers.rewriting.laws.ranges import over
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
-from boundcalc.syntax.document.building import ONE, TWO, relation
+from boundcalc.syntax.document.building import ONE, TWO, mean_of, relation
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, node, stems_in, walk
 
 _PRIME, _MINUS = r"^{\prime}", node("negative", ONE)

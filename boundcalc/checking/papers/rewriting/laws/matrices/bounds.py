@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.norms import HOELDER, OPERATOR, at_most, inner_products
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, because, identity, law
-from boundcalc.syntax.document.building import ONE, ZERO, square
+from boundcalc.syntax.document.building import ONE, ZERO, equation, norm_of, square
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, walk
 from boundcalc.syntax.document.translation.linear import has_entries
 from boundcalc.syntax.document.translation.matrices import factors_in
@@ -18,14 +18,6 @@ _MAX, _OP = r"\infty", r"\mathrm{op}"
 _ORDERS = ("1", "2", _MAX)  # the largest norm first
 _HILBERT = re.compile(r"\\mathcal *\{?H\}?")
 _MOST = 6
-
-
-def _norm(term: PaperTerm, label: str) -> PaperTerm:
-    return PaperTerm("norm", label, (term,))
-
-
-def _equal(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return PaperTerm("relation", "=", (one, other))
 
 
 def _norms_in(goal: PaperTerm) -> list[PaperTerm]:
@@ -47,10 +39,10 @@ def _of_orders(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             continue
         size = next((each[0] for each in map(kinds.sizes, _terms_of(x)) if len(each) == 1), None)
         for low, high in combinations(orders, 2):
-            bounds = [(_norm(x, high), _norm(x, low))]
+            bounds = [(norm_of(x, high), norm_of(x, low))]
             if size is not None and size in walk(goal):
                 factor = size if "2" not in (low, high) else PaperTerm("function", r"\sqrt", (size,))
-                bounds.append((_norm(x, low), node("product", factor, _norm(x, high))))
+                bounds.append((norm_of(x, low), node("product", factor, norm_of(x, high))))
             yield from (("the order of the norms", each) for pair in bounds for each in _with_square(*pair, goal))
 
 
@@ -66,9 +58,9 @@ def _of_entrywise_products(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 continue
             pairs = [(norm.value, _MAX), (_MAX, norm.value), *[("2", "2")] * (norm.value == "1")]
             for labels in dict.fromkeys(pairs):
-                sides = _norm(product, norm.value), node("product", *map(_norm, product.parts, labels))
+                sides = norm_of(product, norm.value), node("product", *map(norm_of, product.parts, labels))
                 is_sharp = len(set(labels)) == 1 == len(set(product.parts))
-                yield from ((HOELDER, x) for x in ([_equal(*sides)] if is_sharp else _with_square(*sides, goal)))
+                yield from ((HOELDER, x) for x in ([equation(*sides)] if is_sharp else _with_square(*sides, goal)))
 
 
 @law
@@ -79,8 +71,8 @@ def _of_signs(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             name.value in (r"\mathrm{sgn}", r"\mathrm{sign}")
             and site.kinds.shape(signs) == site.kinds.shape(x) == "vector"
         ):
-            yield "the vector of signs", _equal(PaperTerm("bracket", "⟨", (signs, x)), _norm(x, "1"))
-            yield "the vector of signs", at_most(_norm(signs, _MAX), ONE)
+            yield "the vector of signs", equation(PaperTerm("bracket", "⟨", (signs, x)), norm_of(x, "1"))
+            yield "the vector of signs", at_most(norm_of(signs, _MAX), ONE)
 
 
 @law
@@ -90,19 +82,19 @@ def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for norm in matrices:
         (inside,) = norm.parts
         if norm.value != "F" and any(x.value == "F" for x in matrices):
-            yield from ((OPERATOR, x) for x in _with_square(norm, _norm(inside, "F"), goal))
+            yield from ((OPERATOR, x) for x in _with_square(norm, norm_of(inside, "F"), goal))
         if inside.kind == "product" and [shape(x) for x in inside.parts] == ["vector", "row"]:
-            sizes = _norm(inside.parts[0], "2"), _norm(node("transpose", inside.parts[1]), "2")
-            yield OPERATOR, _equal(norm, node("product", *sizes))
+            sizes = norm_of(inside.parts[0], "2"), norm_of(node("transpose", inside.parts[1]), "2")
+            yield OPERATOR, equation(norm, node("product", *sizes))
         if inside.kind == "product" and norm.value == "F" and [shape(x) for x in inside.parts] == ["matrix"] * 2:
             for label in sorted({x.value for x in matrices}):
-                yield OPERATOR, at_most(norm, node("product", *map(_norm, inside.parts, ("F", label))))
+                yield OPERATOR, at_most(norm, node("product", *map(norm_of, inside.parts, ("F", label))))
         if inside.kind == "transpose":
-            yield OPERATOR, _equal(norm, _norm(inside.parts[0], norm.value))
+            yield OPERATOR, equation(norm, norm_of(inside.parts[0], norm.value))
         for vector in (
             x for x in norms if x.value == "2" and shape(x.parts[0]) == "vector" and square(x) in walk(goal)
         ):
-            image = _norm(node("product", inside, *vector.parts), "2")
+            image = norm_of(node("product", inside, *vector.parts), "2")
             yield OPERATOR, at_most(square(image), square(node("product", norm, vector)))
     for part in dict.fromkeys(outer_parts(goal)) if matrices else ():
         for value, bound in _bilinear(part, matrices, site):
@@ -113,15 +105,15 @@ def _of_matrices(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
 def _bilinear(term: PaperTerm, norms: list[PaperTerm], site: LawSite) -> Iterator[tuple[PaperTerm, PaperTerm]]:
     """⟨A, B⟩, tr AB or xᵀAy, with a bound on its size."""
     if term[:2] == ("bracket", "⟨") and [site.kinds.shape(x) for x in term.parts] == ["matrix"] * 2:
-        yield term, node("product", *(_norm(x, "F") for x in term.parts))
+        yield term, node("product", *(norm_of(x, "F") for x in term.parts))
     factors = term.parts[0].parts if term.kind == "trace" and term.parts[0].kind == "product" else ()
     if [site.kinds.shape(x) for x in factors] == ["matrix"] * 2:
-        yield term, node("product", *(_norm(x.parts[0] if x.kind == "transpose" else x, "F") for x in factors))
+        yield term, node("product", *(norm_of(x.parts[0] if x.kind == "transpose" else x, "F") for x in factors))
     for pair in inner_products(term, site.kinds):
         for one, other in permutations(pair):
             for norm in (x for x in norms if other.kind == "product" and other.parts[:1] == x.parts):
                 rest = node("product", *other.parts[1:])
-                yield PaperTerm("bracket", "⟨", pair), node("product", norm, _norm(one, "2"), _norm(rest, "2"))
+                yield PaperTerm("bracket", "⟨", pair), node("product", norm, norm_of(one, "2"), norm_of(rest, "2"))
 
 
 @law
@@ -135,8 +127,8 @@ def _of_long_products(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
             continue
         for label in sorted(labels & ({"2", _OP} if norm.value in ("2", _OP) else {norm.value})):
             needs = [rf"\|\cdot\|_{{{label}}} \text{{ of a matrix to be the induced norm}}"] * (label in ("1", _MAX))
-            sizes = (_norm(x, label) for x in first)
-            yield because(OPERATOR, presumed=needs), at_most(norm, node("product", *sizes, _norm(last, norm.value)))
+            sizes = (norm_of(x, label) for x in first)
+            yield because(OPERATOR, presumed=needs), at_most(norm, node("product", *sizes, norm_of(last, norm.value)))
 
 
 @law
@@ -185,13 +177,13 @@ def _of_weighted_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
     for pair in (each for x in parts for each in inner_products(x, site.kinds)) if duals else ():
         for a, b in duals:
             for one, other in permutations(pair):
-                bound = node("product", _norm(one, a), _norm(other, b))
+                bound = node("product", norm_of(one, a), norm_of(other, b))
                 laws = _on_size(PaperTerm("bracket", "⟨", pair), bound)
                 yield from ((because(HOELDER, presumed=[_weighted(a)]), x) for x in laws)
     for x in (x for x in parts if x.kind == "subscript" and x.parts[0][:2] == ("bracket", "⟨")):
         if _HILBERT.fullmatch(label := latex(x.parts[1])) and len(x.parts[0].parts) == 2:
             yield from (
-                (HOELDER, each) for each in _on_size(x, node("product", *(_norm(y, label) for y in x.parts[0].parts)))
+                (HOELDER, each) for each in _on_size(x, node("product", *(norm_of(y, label) for y in x.parts[0].parts)))
             )
 
 
@@ -253,7 +245,7 @@ def _of_stated_sizes(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
                 needs = rf"{latex(complement)} \text{{ to be the complement in }} {label}"
                 yield (
                     because(one, other, presumed=[needs]),
-                    _equal(node("subscript", value, PaperTerm("name", label)), ZERO),
+                    equation(node("subscript", value, PaperTerm("name", label)), ZERO),
                 )
             elif labels <= {"", "2"}:
-                yield because(one, other), _equal(value, ZERO)
+                yield because(one, other), equation(value, ZERO)

@@ -9,7 +9,7 @@ from boundcalc.checking.papers.rewriting.dependence import hidden_in
 from boundcalc.checking.papers.rewriting.equations import outer_parts
 from boundcalc.checking.papers.rewriting.laws.norms import HOELDER, at_most, inner_products
 from boundcalc.checking.papers.rewriting.laws.site import Law, LawSite, Replacement, Rewritten, because, identity, law
-from boundcalc.syntax.document.building import ONE, TWO, ZERO
+from boundcalc.syntax.document.building import ONE, TWO, ZERO, combined, equation, norm_of
 from boundcalc.syntax.document.terms import PaperTerm, is_letter, latex, node, stems_in, walk
 from boundcalc.syntax.document.translation.linear import has_entries
 from boundcalc.syntax.document.translation.matrices import factors_in, is_capital
@@ -18,14 +18,6 @@ from boundcalc.syntax.document.translation.shapes import index_set
 _MAX, _PARTS = r"\infty", "the norms of a subvector"
 _ORDERS = ("1", "2", _MAX)
 _REST = re.compile(r"(?:\\\{1,?(?:2,)?\\dots,?([a-z])\\\}|\[([a-z])\])\\setminus(.+)")
-
-
-def _norm(term: PaperTerm, label: str) -> PaperTerm:
-    return PaperTerm("norm", label, (term,))
-
-
-def _equal(one: PaperTerm, other: PaperTerm) -> PaperTerm:
-    return PaperTerm("relation", "=", (one, other))
 
 
 @law
@@ -41,21 +33,21 @@ def _of_subvectors(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         if site.kinds.shape(whole) == "matrix" or not has_entries(site.kinds, whole):
             continue
         for others, grounds in _complements(members, whole, site) if label != _MAX else ():
-            sizes = [_norm(x, label) for x in (whole, part, part._replace(parts=(*part.parts[:-1], others)))]
+            sizes = [norm_of(x, label) for x in (whole, part, part._replace(parts=(*part.parts[:-1], others)))]
             sizes = [node("power", x, TWO) for x in sizes] if label == "2" else sizes
-            yield grounds, _equal(sizes[0], node("sum", *sizes[1:]))
+            yield grounds, equation(sizes[0], node("sum", *sizes[1:]))
         if any(
             fact.is_definition and fact.term.parts[0][:2] == part[:2] and fact.term.parts[0].parts
             for fact in site.facts()
         ):
             continue
         grounds = because(_PARTS, presumed=[rf"{latex(part)} \text{{ to be a subvector of }} {latex(whole)}"])
-        yield grounds, at_most(norm, _norm(whole, label))
+        yield grounds, at_most(norm, norm_of(whole, label))
         count = PaperTerm("bracket", "|", (members,))
         root = PaperTerm("function", r"\sqrt", (count,))
         for vector in part, whole:
-            yield grounds, at_most(_norm(part, "1"), node("product", root, _norm(vector, "2")))
-            yield grounds, at_most(_norm(part, "1"), node("product", count, _norm(vector, _MAX)))
+            yield grounds, at_most(norm_of(part, "1"), node("product", root, norm_of(vector, "2")))
+            yield grounds, at_most(norm_of(part, "1"), node("product", count, norm_of(vector, _MAX)))
 
 
 def _complements(members: PaperTerm, whole: PaperTerm, site: LawSite) -> Iterator[tuple[PaperTerm, Rewritten]]:
@@ -85,7 +77,7 @@ def _of_zero_norms(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         is_norm = norm.kind == "norm" and norm.value in (*_ORDERS, "F", *[""] * site.is_euclidean)
         is_fixed = fact.stems.isdisjoint(site.kinds.traits.random)
         if size == ZERO and is_norm and is_fixed and has_entries(site.kinds, *norm.parts):
-            yield because(fact), _equal(norm.parts[0], ZERO)
+            yield because(fact), equation(norm.parts[0], ZERO)
 
 
 @identity("the standard basis")
@@ -122,16 +114,16 @@ def _of_basis_vectors(term: PaperTerm, site: LawSite) -> Replacement | None:
     first, *middle, last = factors
     first = first.parts[0] if first.kind == "transpose" else node("transpose", first)
     if is_basic(first) and is_basic(last) and (middle or first == last):
-        entry = node("subscript", _product(middle), node("list", *first.parts, *last.parts)) if middle else ONE
-        return result(_product([*numbers, entry]), first, last)
+        entry = (
+            node("subscript", combined("product", middle), node("list", *first.parts, *last.parts)) if middle else ONE
+        )
+        return result(combined("product", [*numbers, entry]), first, last)
     for basic, rest in (first, [*middle, last]), (last, [*(node("transpose", x) for x in middle[::-1]), first]):
         if is_basic(basic):
-            return result(_product([*numbers, node("subscript", _product(rest), *basic.parts)]), basic)
+            return result(
+                combined("product", [*numbers, node("subscript", combined("product", rest), *basic.parts)]), basic
+            )
     return None
-
-
-def _product(factors: list[PaperTerm]) -> PaperTerm:
-    return factors[0] if len(factors) == 1 else node("product", *factors)
 
 
 @law
@@ -149,14 +141,14 @@ def _of_largest_entries(goal: PaperTerm, site: LawSite) -> Iterator[Law]:
         rest, running = node("list", *sizes), stems_in(term.parts[1])
         is_fixed = not running & stems_in(rest) and not hidden_in(rest, running, site.kinds.traits)
         if sizes and is_fixed and all(x[:2] == ("norm", "1") for x in sizes):
-            yield grounds, _equal(term, node("product", largest, *sizes))
+            yield grounds, equation(term, node("product", largest, *sizes))
         for v in vectors:
             image = node("product", matrix, v)
-            yield grounds, at_most(_norm(image, _MAX), node("product", largest, _norm(v, "1")))
+            yield grounds, at_most(norm_of(image, _MAX), node("product", largest, norm_of(v, "1")))
             for u in vectors if any(inner_products(x, site.kinds) for x in parts) else ():
                 value = PaperTerm("bracket", "⟨", (u, image))
                 for small in value, node("negative", value), PaperTerm("bracket", "|", (value,)):
-                    yield grounds, at_most(small, node("product", largest, _norm(u, "1"), _norm(v, "1")))
+                    yield grounds, at_most(small, node("product", largest, norm_of(u, "1"), norm_of(v, "1")))
 
 
 def _largest_entry(term: PaperTerm, site: LawSite) -> tuple[PaperTerm, PaperTerm, Rewritten] | None:
